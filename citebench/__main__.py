@@ -1,0 +1,3 @@
+from citebench.cli import main
+
+main()

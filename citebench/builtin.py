@@ -1,0 +1,68 @@
+"""The core's tasks, data sets and formats, registered as any plugin's are."""
+
+from citebench.hooks import DatasetSpec, FormatSpec, TaskSpec, hookimpl
+
+_PAPERSCAPE = "George and Knegjens, Paperscape, doi:10.5281/zenodo.10052 (ODbL 1.0)"
+
+
+@hookimpl
+def register_tasks() -> list[TaskSpec]:
+    return [TaskSpec("impact", "citebench.tasks.impact:Impact", "Each paper's citations in the next H years")]
+
+
+@hookimpl
+def register_formats() -> list[FormatSpec]:
+    return [
+        FormatSpec("csv", "citebench.formats.folder:read", "A folder with papers and citations, as CSV or Parquet"),
+        FormatSpec("vispub", "citebench.formats.vispub:read", "The files of vispubdata.org"),
+        FormatSpec("hepth", "citebench.formats.hepth:read", "The abstracts and citations of the KDD Cup 2003"),
+        FormatSpec("paperscape", "citebench.formats.paperscape:read", "Paperscape's yearly files"),
+    ]
+
+
+@hookimpl
+def register_datasets() -> list[DatasetSpec]:
+    return [
+        DatasetSpec("demo", "citebench.corpus.simulate:simulate", "A small simulated corpus; needs no download"),
+        DatasetSpec(
+            "vispub",
+            "citebench.datasets.manifest:vispub",
+            "IEEE VIS papers, 1990-2023",
+            format="vispub",
+            last_full_year=2023,
+            test_year=2018,
+            horizon=5,
+            credit="Isenberg et al., vispubdata.org, TVCG 2017; Hao et al., Thirty-two Years of IEEE VIS, TVCG 2022",
+        ),
+        DatasetSpec(
+            "hepth",
+            "citebench.datasets.manifest:hepth",
+            "arXiv's high-energy physics theory, 1992 to April 2003",
+            format="hepth",
+            last_full_year=2002,
+            test_year=1999,
+            horizon=3,
+            credit="Gehrke, Ginsparg and Kleinberg, KDD Cup 2003; Leskovec, Kleinberg and Faloutsos, KDD 2005",
+        ),
+        DatasetSpec(
+            "arxiv-1996",
+            "citebench.datasets.manifest:arxiv_1996",
+            "All of arXiv, 1991-1996",
+            format="paperscape",
+            mirror_folder="arxiv",
+            last_full_year=1996,
+            test_year=1994,
+            horizon=2,
+            credit=_PAPERSCAPE,
+        ),
+        DatasetSpec(
+            "arxiv",
+            "citebench.datasets.manifest:arxiv",
+            "All of arXiv, 1991-2017",
+            format="paperscape",
+            last_full_year=2016,
+            test_year=2011,
+            horizon=5,
+            credit=_PAPERSCAPE,
+        ),
+    ]

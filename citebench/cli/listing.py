@@ -1,0 +1,20 @@
+"""The text of `citebench list`."""
+
+from tabulate import tabulate
+
+from citebench.registry import Registry
+
+
+def describe_registry(found: Registry) -> str:
+    """A table for each kind of thing that plugins register."""
+    models = [
+        (spec.name, spec.task, spec.kind, spec.summary + (" [pretrained]" if spec.pretrained else ""))
+        for spec in sorted(found.models, key=lambda spec: spec.task)
+    ]
+    tables = {
+        ("Task", ""): [(spec.name, spec.summary) for spec in found.tasks],
+        ("Model", "Task", "Kind", ""): models,
+        ("Data set", ""): [(spec.name, spec.summary) for spec in found.datasets],
+        ("Format", ""): [(spec.name, spec.summary) for spec in found.formats],
+    }
+    return "\n\n".join(tabulate(rows, headers, disable_numparse=True) for headers, rows in tables.items() if rows)

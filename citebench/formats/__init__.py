@@ -1,0 +1,1 @@
+"""Readers: one function per source format, from a folder of files to a `Corpus`."""

@@ -1,0 +1,1 @@
+"""What models share: features, text vectors, graph sampling, layers and the training loop."""

@@ -1,0 +1,88 @@
+"""Plain features of a paper, computed from a cut alone."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import sparse
+
+from citebench.corpus import Corpus, Floats, Ints
+from citebench.kit.tables import citation_matrix, membership
+
+HISTORY_YEARS = 6
+Features = Iterator[tuple[str, Floats | Ints]]
+
+
+def paper_features(corpus: Corpus, rows: Ints) -> tuple[list[str], Floats]:
+    """The names of the features, and their values for some rows. NaN stands for unknown."""
+    recent = np.log1p(corpus.citation_counts(corpus.last_full_year - 1))
+    total = np.log1p(corpus.citation_counts())
+    age = corpus.last_full_year - corpus.years
+    # How far a paper is ahead of others of its age: comparable across cohorts and across cuts.
+    standing = recent - (np.bincount(age, recent) / np.maximum(np.bincount(age), 1))[age]
+    signals = {"recent": recent, "total": total, "standing": standing}
+    parts = (
+        _history(corpus, rows, age, standing),
+        _neighbours(corpus, rows, signals | {"age": age.astype(np.float64)}),
+        _colleagues(corpus, rows, "authors", signals),
+        _colleagues(corpus, rows, "venue", signals),
+    )
+    columns = {name: values.astype(np.float32) for part in parts for name, values in part}
+    return list(columns), np.column_stack(list(columns.values()))
+
+
+def _history(corpus: Corpus, rows: Ints, age: Ints, standing: Floats) -> Features:
+    year = corpus.last_full_year
+    yield "age", age[rows]
+    yield "standing", standing[rows]
+    yield "citations", corpus.citation_counts()[rows]
+    yield "citations a year", corpus.citation_counts()[rows] / (age[rows] + 1)
+    for back in range(HISTORY_YEARS):
+        yield f"citations {back} years back", corpus.citation_counts(year - back, year - back)[rows]
+    for span in (2, 3, 5):
+        yield f"citations in {span} years", corpus.citation_counts(year - span + 1)[rows]
+
+
+def _neighbours(corpus: Corpus, rows: Ints, signals: dict[str, Floats]) -> Features:
+    cites = citation_matrix(corpus)
+    references, citers = cites[rows], cites.T.tocsr()[rows]
+    yield "references", np.diff(references.indptr)
+    for name, links in (("references", references), ("citers", citers)):
+        for signal, values in signals.items():
+            yield f"mean {signal} of {name}", _row_means(links, values[links.indices])
+        yield f"top recent of {name}", _row_maxima(links, signals["recent"][links.indices])
+    # Citers with short reference lists say more about each paper on them.
+    weight = np.exp(-signals["age"] / 2)
+    yield "fading citations", citers @ weight
+    yield "fading share of reference lists", citers @ (weight / np.maximum(np.diff(cites.indptr), 1))
+
+
+def _colleagues(corpus: Corpus, rows: Ints, column: str, signals: dict[str, Floats]) -> Features:
+    """The record of the other papers of a paper's authors, or of its venue."""
+    members = membership(corpus, column)
+    own = members[rows]
+    paper = np.repeat(rows, np.diff(own.indptr))
+    others = members.sum(axis=0)[own.indices] - 1
+    is_new = (corpus.years >= corpus.last_full_year - 2).astype(np.float64)
+    yield f"number of {column}", np.diff(own.indptr)
+    yield f"most other papers of {column}", _row_maxima(own, others)
+    for signal, values in (signals | {"newness": is_new}).items():
+        # One imagined paper with the value 0 shrinks the mean of a short record.
+        record = ((values @ members)[own.indices] - values[paper]) / (others + 1)
+        yield f"mean {signal} of {column}", _row_means(own, record)
+        yield f"top {signal} of {column}", _row_maxima(own, record)
+
+
+def _row_means(links: sparse.csr_array, values: Floats) -> Floats:
+    means: Floats = _reduce_rows(np.add, links, values) / np.maximum(np.diff(links.indptr), 1)
+    return means
+
+
+def _row_maxima(links: sparse.csr_array, values: Floats) -> Floats:
+    return _reduce_rows(np.maximum, links, values)
+
+
+def _reduce_rows(operation: np.ufunc, links: sparse.csr_array, values: Floats) -> Floats:
+    filled = np.diff(links.indptr) > 0
+    reduced = np.full(len(filled), np.nan)
+    reduced[filled] = operation.reduceat(values, links.indptr[:-1][filled])
+    return reduced

@@ -1,0 +1,58 @@
+"""Ranking metrics. Each treats tied scores as one block, so none depends on row order."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+
+def _tie_blocks(scores: ArrayLike) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Each item's block of equal scores, numbered from the highest, and the blocks' sizes."""
+    _, block, sizes = np.unique(-np.asarray(scores, np.float64), return_inverse=True, return_counts=True)
+    return block, sizes
+
+
+def spearman(truth: ArrayLike, prediction: ArrayLike) -> float | None:
+    """Rank correlation with mean ranks for ties: 0 for a constant prediction, undefined for a constant truth."""
+    ranks = []
+    for block, sizes in (_tie_blocks(truth), _tie_blocks(prediction)):
+        if len(sizes) < 2:
+            return 0.0 if ranks else None
+        ranks.append((sizes.cumsum() - sizes / 2)[block])
+    return float(np.corrcoef(ranks)[0, 1])
+
+
+def ndcg(truth: ArrayLike, prediction: ArrayLike, k: int) -> float | None:
+    """NDCG@k with the raw truth as gain, averaged over all orders of ties. Undefined without any gain."""
+    gains = np.asarray(truth, np.float64)
+    if not gains.any():
+        return None
+    block, sizes = _tie_blocks(prediction)
+    ranked = np.repeat(np.bincount(block, gains) / sizes, sizes)[:k]
+    discount = 1 / np.log2(np.arange(len(ranked)) + 2)
+    return float(ranked @ discount / (np.sort(gains)[::-1][:k] @ discount))
+
+
+def average_precision(truth: ArrayLike, prediction: ArrayLike) -> float | None:
+    """Average precision; tied scores form one threshold. Undefined without a positive.
+
+    MAP is `mean_over_groups(average_precision, ...)`.
+    """
+    positive = np.asarray(truth, np.float64)
+    if not positive.any():
+        return None
+    block, sizes = _tie_blocks(prediction)
+    hits = np.bincount(block, positive)
+    return float(hits @ (hits.cumsum() / sizes.cumsum()) / hits.sum())
+
+
+def mean_over_groups(
+    metric: Callable[[ArrayLike, ArrayLike], float | None], truth: ArrayLike, prediction: ArrayLike, groups: ArrayLike
+) -> float | None:
+    """The plain mean of a metric over the groups in which it is defined."""
+    order = np.argsort(groups, kind="stable")
+    starts = np.unique(np.asarray(groups)[order], return_index=True)[1]
+    truth, prediction = np.asarray(truth), np.asarray(prediction)
+    values = [metric(truth[rows], prediction[rows]) for rows in np.split(order, starts[1:])]
+    defined = [value for value in values if value is not None]
+    return float(np.mean(defined)) if defined else None

@@ -1,0 +1,87 @@
+"""Finds the installed plugins, and imports what they registered on first use."""
+
+import pkgutil
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import entry_points
+from typing import Any, TypeVar
+
+import pluggy
+
+from citebench import hooks
+from citebench.errors import CitebenchError, unknown_name
+from citebench.hooks import DatasetSpec, FormatSpec, ModelSpec, Spec, TaskSpec
+
+AnySpec = TypeVar("AnySpec", bound=Spec)
+
+
+@dataclass
+class Registry:
+    """All that the plugins registered, and what went wrong with those that failed."""
+
+    tasks: list[TaskSpec] = field(default_factory=list)
+    models: list[ModelSpec] = field(default_factory=list)
+    datasets: list[DatasetSpec] = field(default_factory=list)
+    formats: list[FormatSpec] = field(default_factory=list)
+    failures: dict[str, str] = field(default_factory=dict)
+
+    def add(self, plugin: object) -> None:
+        """Take all of a plugin's specs or, if one is faulty, none."""
+        manager = pluggy.PluginManager("citebench")
+        manager.add_hookspecs(hooks)
+        manager.register(plugin)
+        manager.check_pending()
+        kinds = {"tasks": TaskSpec, "models": ModelSpec, "datasets": DatasetSpec, "formats": FormatSpec}
+        merged = {}
+        for kind, spec_type in kinds.items():
+            found = [spec for specs in getattr(manager.hook, f"register_{kind}")() for spec in specs]
+            merged[kind] = list(getattr(self, kind))
+            for spec in found:
+                if not isinstance(spec, spec_type):
+                    raise TypeError(f"register_{kind} gave {spec!r}, which is no {spec_type.__name__}")
+                if any(_identity(spec) == _identity(other) for other in merged[kind]):
+                    raise ValueError(f"the name {spec.name!r} is already registered")
+                merged[kind].append(spec)
+        vars(self).update(merged)
+
+    def model(self, task: str, name: str) -> ModelSpec:
+        """The model of that name for a task."""
+        tasks = [spec.task for spec in self.models if spec.name == name]
+        if tasks and task not in tasks:
+            raise CitebenchError(f"Model {name!r} does not do the task {task!r}. It does: {', '.join(tasks)}.")
+        return find("model", name, [spec for spec in self.models if spec.task == task])
+
+
+def _identity(spec: Spec) -> tuple[str, str | None]:
+    return spec.name, spec.task if isinstance(spec, ModelSpec) else None
+
+
+@cache
+def registry() -> Registry:
+    """The registry of this process."""
+    found = Registry()
+    # Ours come first, so that no other package can take over one of their names.
+    points = sorted(entry_points(group="citebench"), key=lambda p: (not p.dist or p.dist.name != "citebench", p.name))
+    for point in points:
+        try:
+            found.add(point.load())
+        except (Exception, SystemExit) as error:
+            found.failures[point.name] = f"{type(error).__name__}: {error}"
+    return found
+
+
+def find(kind: str, name: str, specs: list[AnySpec]) -> AnySpec:
+    """The spec with that name, or an error that suggests the nearest."""
+    for spec in specs:
+        if spec.name == name:
+            return spec
+    raise unknown_name(kind, name, (spec.name for spec in specs))
+
+
+def load(spec: Spec) -> Any:
+    """Import the code that a spec names."""
+    try:
+        return pkgutil.resolve_name(spec.target)
+    except (Exception, SystemExit) as error:
+        message = f"{spec.name!r} could not be imported from {spec.target}: {type(error).__name__}: {error}"
+        raise CitebenchError(message) from error

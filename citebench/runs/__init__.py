@@ -1,0 +1,6 @@
+"""Runs a model on a task, or scores a file of predictions, and keeps the result."""
+
+from citebench.runs.record import Result
+from citebench.runs.runner import run, score
+
+__all__ = ["Result", "run", "score"]

@@ -1,0 +1,55 @@
+"""Checks predictions against a task's targets."""
+
+from pathlib import Path
+
+import polars as pl
+
+from citebench.corpus.build import clean_ids, require_columns
+from citebench.errors import CitebenchError, first_few
+from citebench.formats.table import read_table
+
+
+def read_predictions(source: str | Path | pl.DataFrame, key: tuple[str, ...]) -> pl.DataFrame:
+    """A user's predictions: the key and `prediction` of a CSV or Parquet file, or of a table."""
+    columns = (*key, "prediction")
+    table = source if isinstance(source, pl.DataFrame) else read_table(Path(source), columns)
+    _require(table, columns)
+    return table.select(columns).with_columns(clean_ids(table["id"]))
+
+
+def join_truth(predictions: pl.DataFrame, truth: pl.DataFrame, key: tuple[str, ...]) -> pl.DataFrame:
+    """One row for each target, in the truth's order. Anything but one finite number each is an error."""
+    _require(predictions, (*key, "prediction"))
+    if taken := sorted((set(predictions.columns) & set(truth.columns)) - set(key)):
+        raise CitebenchError(f"The predictions have a column {taken[0]!r}, a name that the task uses.")
+    numbers = [_numbers(predictions[name]).cast(truth.schema[name]) for name in key if name != "id"]
+    table = predictions.with_columns(pl.col("id").cast(pl.String), *numbers, _numbers(predictions["prediction"]))
+    faults = {
+        "not finite (NaN, infinite or empty)": table.filter(~pl.col("prediction").is_finite().fill_null(False)),
+        "given more than once": table.filter(~pl.struct(key).is_first_distinct()),
+        "missing": truth.join(table, on=key, how="anti", maintain_order="left"),
+        "for papers that are no targets": table.join(truth, on=key, how="anti", maintain_order="left"),
+    }
+    for fault, rows in faults.items():
+        if rows.height:
+            keys = (row[0] if len(key) == 1 else row for row in rows.select(key).iter_rows())
+            raise CitebenchError(f"Predictions are {fault}: {rows.height:,} of them, such as {first_few(keys)}.")
+    return truth.join(table, on=key, how="left", maintain_order="left")
+
+
+def _require(table: pl.DataFrame, columns: tuple[str, ...]) -> None:
+    require_columns(table, columns, "The table of predictions")
+
+
+def _numbers(column: pl.Series) -> pl.Series:
+    if column.dtype.is_numeric() or column.dtype in (pl.Boolean, pl.Null):
+        return column.cast(pl.Float64)
+    if column.dtype != pl.String:
+        raise CitebenchError(f"Column {column.name!r} holds {column.dtype}, not numbers.")
+    text = column.str.strip_chars()
+    numbers = text.cast(pl.Float64, strict=False)
+    if len(wrong := text.filter(numbers.is_null() & (text != ""))):
+        raise CitebenchError(
+            f"Column {column.name!r} holds {first_few(wrong)}. Write numbers with a decimal point and nothing else."
+        )
+    return numbers

@@ -1,0 +1,78 @@
+"""The result record, and its place on disk."""
+
+import json
+from pathlib import Path
+from typing import Any, Self
+
+import polars as pl
+from pydantic import BaseModel
+
+from citebench.errors import CitebenchError
+from citebench.files import atomic, digest, write_text
+from citebench.tasks import Metrics
+
+FORMAT = 1
+
+
+class Result(BaseModel):
+    """The scores of one run, and all that is needed to repeat and compare it. See docs/results.md."""
+
+    format: int = FORMAT
+    task: str
+    data: str
+    model: str
+    seed: int = 0
+    protocol: str
+    split: str
+    metrics: Metrics = {}
+    seconds: dict[str, float] = {}
+    predictions: str | None = None
+
+    task_version: int
+    ranked_by: str | None
+    years: dict[str, int]
+    targets: str
+    max_targets: int | None = None
+    fingerprint: str
+    simulated: bool
+    data_facts: dict[str, Any] = {}
+    remarks: list[str] = []
+
+    model_version: str = ""
+    model_kind: str = ""
+    settings: dict[str, Any] = {}
+    changed_settings: dict[str, Any] = {}
+    training_cuts: int = 0
+    pretrained: str | None = None
+    reduced_budget: str | None = None
+    details: dict[str, Any] = {}
+
+    versions: dict[str, str] = {}
+    hardware: dict[str, Any] = {}
+    peak_memory_mb: int | None = None
+
+    @property
+    def comparison_key(self) -> str:
+        """Equal for two results exactly when their scores can be compared."""
+        return digest([self.task, self.task_version, self.protocol, self.split, self.years, self.targets, self.fingerprint])
+
+    def store(self, out: Path, key: str, predictions: pl.DataFrame) -> Self:
+        """Write the predictions, then the record that names them. Returns the record with their path."""
+        path = out / self.task / self.data / self.model / f"{key}.parquet"
+        with atomic(path) as scratch:
+            predictions.write_parquet(scratch, compression_level=10)
+        stored = self.model_copy(update={"predictions": path.name})
+        write_text(path.with_suffix(".json"), stored.model_dump_json(indent=1) + "\n")
+        return self.model_copy(update={"predictions": str(path)})
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        """Open a stored record, with `predictions` as a path from the working directory."""
+        path = Path(path)
+        try:
+            fields = json.loads(path.read_bytes())
+            if fields["format"] > FORMAT:
+                raise CitebenchError(f"{path} was written by a newer citebench. Upgrade to open it.")
+            return cls.model_validate(fields | {"predictions": str(path.parent / fields["predictions"])})
+        except (ValueError, KeyError, TypeError) as error:
+            raise CitebenchError(f"{path} is not a result record: {' '.join(str(error).split())[:200]}") from error

@@ -1,0 +1,82 @@
+"""What the runner needs of a task."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import polars as pl
+
+from citebench.datasets import Data
+from citebench.errors import CitebenchError, unknown_name
+
+Metrics = dict[str, dict[str, int | float | None]]
+
+
+@dataclass(frozen=True)
+class Options:
+    """The user's choices about a task. None leaves a choice to the data."""
+
+    protocol: str = "strict"
+    split: str = "test"
+    test_year: int | None = None
+    horizon: int | None = None
+    max_targets: int | None = None
+    last_full_year: int | None = None
+
+    def __post_init__(self) -> None:
+        for name, known in (("protocol", ("strict", "published")), ("split", ("valid", "test"))):
+            if getattr(self, name) not in known:
+                raise unknown_name(name, getattr(self, name), known)
+        for name in ("horizon", "max_targets"):
+            if (value := getattr(self, name)) is not None and value < 1:
+                raise CitebenchError(f"--{name.replace('_', '-')} must be at least 1, not {value}.")
+
+
+class Task(ABC):
+    """One task on one data set. Raise `version` when targets, truth or scoring change.
+
+    Attributes
+    ----------
+    key
+        The columns that identify a prediction.
+    ranked_by
+        The metric of the `total` slice that orders a board.
+    years
+        The years in use, by name.
+    data_facts
+        Counts about the data for the result record.
+    remarks
+        What a reader of the scores should know, such as defaults that the data decided.
+    """
+
+    version: ClassVar[int]
+    key: ClassVar[tuple[str, ...]] = ("id",)
+    ranked_by: ClassVar[str | None] = "male"
+
+    data_name: str
+    simulated: bool
+    fingerprint: str
+    years: dict[str, int]
+    data_facts: dict[str, Any]
+    remarks: list[str]
+
+    def __init__(self, data: Data, options: Options) -> None:
+        self.options = options
+
+    @abstractmethod
+    def training(self) -> Any:
+        """The argument of the model's `fit`."""
+
+    @abstractmethod
+    def queries(self) -> Iterator[Any]:
+        """The arguments of the model's `predict`, in order."""
+
+    @abstractmethod
+    def truth(self) -> pl.DataFrame:
+        """The key, `truth` and the slices of every target."""
+
+    @classmethod
+    @abstractmethod
+    def score(cls, table: pl.DataFrame) -> Metrics:
+        """The metrics of each slice, from the truth's columns and `prediction` alone."""
