@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from citebench.boards import leaderboard as leaderboard
     from citebench.corpus import Corpus as Corpus
     from citebench.corpus import Floats as Floats
     from citebench.corpus import Ints as Ints
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
     from citebench.hooks import RemoteFile as RemoteFile
     from citebench.hooks import TaskSpec as TaskSpec
     from citebench.hooks import hookimpl as hookimpl
-    from citebench.boards import leaderboard as leaderboard
     from citebench.model import Context as Context
     from citebench.model import Model as Model
     from citebench.model import Settings as Settings

@@ -27,8 +27,12 @@ def leaderboard(folder: str | Path | None = None, *, check: bool = False) -> lis
     page_of = {id(run): f"{path.parts[-4]}/{path.parts[-3]}/{_PAGE_NAMES[run.protocol]}" for path, run in found}
     boards = group((run for _, run in found if run.split == "test" and not run.simulated), lambda run: page_of[id(run)])
     if not boards:
-        raise CitebenchError(f"The results in {root} are all on simulated data or a validation split; no board has those.")
-    pages = {root / path: board_page(results) for path, results in boards.items()} | {root / "README.md": index_page(boards)}
+        raise CitebenchError(
+            f"The results in {root} are all on simulated data or a validation split; no board has those."
+        )
+    pages = {root / path: board_page(results) for path, results in boards.items()} | {
+        root / "README.md": index_page(boards)
+    }
 
     present = {path: path.read_bytes() for path in (*root.glob("*/*/*.md"), *pages) if path.is_file()}
     generated = {path for path, content in present.items() if content.startswith(GENERATED.encode())}

@@ -27,7 +27,11 @@ def board_page(results: list[Result]) -> str:
 def index_page(pages: dict[str, list[Result]]) -> str:
     """Links to the boards, given by their relative paths."""
     rows = [
-        [f"[{_text(runs[0].task)} on {_text(runs[0].data)}]({quote(path)})", runs[0].protocol, len({r.model for r in runs})]
+        [
+            f"[{_text(runs[0].task)} on {_text(runs[0].data)}]({quote(path)})",
+            runs[0].protocol,
+            len({r.model for r in runs}),
+        ]
         for path, runs in pages.items()
     ]
     return f"{GENERATED}\n\n# Leaderboards\n\n{_table(rows, ['Board', 'Protocol', 'Models'])}\n"
@@ -52,7 +56,9 @@ def _board(rows: list[Row]) -> list[str]:
         ]
         for rank, row in enumerate(rows, 1)
     ]
-    facts = f"{first.metrics['total']['n']:,} targets; task version {first.task_version}; data {_text(first.fingerprint)}."
+    facts = (
+        f"{first.metrics['total']['n']:,} targets; task version {first.task_version}; data {_text(first.fingerprint)}."
+    )
     parts = [f"## {_text(setup(first).capitalize())}", f"{facts} {_verdict(rows)}".strip()]
     parts.append(_table(cells, ["#", "Model", "Kind", *columns, "Seeds", "Cuts", "Seconds"]))
     if marks := [f"- {_name(row, rows)}: {mark}" for row in rows if (mark := _marks(row.first))]:

@@ -14,8 +14,8 @@ YEARS_AHEAD = 2
 # Where a date holds its year: 2019, 2019.0, 2019-03-01, 1/3/2019, March 2019, 20190301, ...
 _YEAR_PATTERNS = (
     r"^(\d{4})(?:[.,]0+)?$",
-    r"^(\d{4})[-/. ]+(?:\d{1,2}(?:\D|$)|\p{L}{3})",
-    r"^(?:\p{L}+\.?,? *|\d{1,2}(?:st|nd|rd|th)?[-/., ]+|[-/]){1,4}(\d{4})(?:[ T,].*)?$",
+    r"^(\d{4})(?:[-/]\d{1,2}(?:\D|$)|\.\d{1,2}\.\d|[-/. ]+\p{L}{3})",
+    r"^(?:(?:\p{L}{3,}|\d{1,2}(?:st|nd|rd|th)?)[-/., ]+){1,3}(\d{4})(?:[ T,].*)?$",
     r"^(\d{4})(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])$",
 )
 
@@ -107,7 +107,9 @@ def _clean_papers(raw: pl.DataFrame) -> pl.DataFrame:
         raise CitebenchError(f"Paper number {ids.is_null().arg_true()[0] + 1} in the table has no id.")
     repeated = ids.filter(~ids.is_first_distinct()).unique(maintain_order=True)
     if len(repeated):
-        raise CitebenchError(f"Duplicate paper ids ({len(repeated):,}): {first_few(repeated)}. Give each paper one row.")
+        raise CitebenchError(
+            f"Duplicate paper ids ({len(repeated):,}): {first_few(repeated)}. Give each paper one row."
+        )
     raw = raw.with_columns(pl.lit(None, pl.String).alias(name) for name in PAPER_SCHEMA if name not in raw.columns)
     try:
         papers = raw.select(

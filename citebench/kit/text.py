@@ -29,6 +29,14 @@ def paper_texts(corpus: Corpus) -> pl.Series:
     return corpus.papers.select(pl.concat_str("title", "abstract", separator=". ", ignore_nulls=True)).to_series()
 
 
+def principal_axes(vectors: Floats, count: int | None) -> Floats:
+    """The `count` orthogonal directions that keep most of the vectors, as columns. None keeps every coordinate."""
+    if count is None or count >= vectors.shape[1]:
+        return np.eye(vectors.shape[1], dtype=np.float32)
+    axes = np.linalg.eigh((vectors.T @ vectors).astype(np.float64)).eigenvectors
+    return np.ascontiguousarray(axes[:, ::-1][:, :count], np.float32)
+
+
 class TextEncoder(ABC):
     """Turns title and abstract into a vector of length 1, or 0 for a paper with no text."""
 

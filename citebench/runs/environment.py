@@ -13,7 +13,7 @@ _LIBRARIES = ("numpy", "scipy", "polars", "numba", "sklearn", "torch", "torch_ge
 
 def versions() -> dict[str, str]:
     """Our version, Python's, and those of the numerical libraries that the run imported."""
-    loaded = {name: str(sys.modules[name].__version__) for name in _LIBRARIES if name in sys.modules}
+    loaded = {name: str(sys.modules[name].__version__) for name in _LIBRARIES if sys.modules.get(name)}
     return {"citebench": __version__, "python": platform.python_version(), **loaded}
 
 

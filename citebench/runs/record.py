@@ -54,7 +54,9 @@ class Result(BaseModel):
     @property
     def comparison_key(self) -> str:
         """Equal for two results exactly when their scores can be compared."""
-        return digest([self.task, self.task_version, self.protocol, self.split, self.years, self.targets, self.fingerprint])
+        return digest(
+            [self.task, self.task_version, self.protocol, self.split, self.years, self.targets, self.fingerprint]
+        )
 
     def store(self, out: Path, key: str, predictions: pl.DataFrame) -> Self:
         """Write the predictions, then the record that names them. Returns the record with their path."""

@@ -70,7 +70,10 @@ def run(
         fields = {
             "seed": seed,
             "metrics": problem.score(table),
-            "seconds": {"fit": round(fitted - started + notes.earlier_seconds, 3), "predict": round(finished - fitted, 3)},
+            "seconds": {
+                "fit": round(fitted - started + notes.earlier_seconds, 3),
+                "predict": round(finished - fitted, 3),
+            },
             "model_version": spec.version,
             "model_kind": spec.kind,
             "settings": _without_paths(values),

@@ -114,4 +114,9 @@ class ForecastTask(Task):
 def count_errors(table: pl.DataFrame) -> dict[str, Any]:
     """The size of a slice, and the errors of its predicted counts."""
     pair = table["truth"].to_numpy(), table["prediction"].to_numpy()
-    return {"n": table.height, "male": metrics.male(*pair), "log_r2": metrics.log_r2(*pair), "rmsle": metrics.rmsle(*pair)}
+    return {
+        "n": table.height,
+        "male": metrics.male(*pair),
+        "log_r2": metrics.log_r2(*pair),
+        "rmsle": metrics.rmsle(*pair),
+    }

@@ -1,0 +1,25 @@
+"""DPPDCC: impact through diffusion, conformity and contribution (Xue et al., 2024)."""
+
+from citebench import ModelSpec, hookimpl
+
+
+@hookimpl
+def register_models() -> list[ModelSpec]:
+    return [
+        ModelSpec(
+            "dppdcc",
+            f"{__name__}.model:Dppdcc",
+            "A dynamic graph network that splits impact into diffusion, conformity and contribution",
+            task="impact",
+            kind="published",
+            pretrained=True,
+        ),
+        ModelSpec(
+            "dppdcc-shared",
+            f"{__name__}.shared:SharedDppdcc",
+            "Our faster variant of DPPDCC: each year's graph is encoded once for all targets",
+            task="impact",
+            kind="variant",
+            pretrained=True,
+        ),
+    ]

@@ -1,0 +1,64 @@
+"""The core: start-up, import, cut, features, sampling and scoring."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import citebench
+from citebench.kit.features import paper_features
+from citebench.kit.graph.model import select_each
+from citebench.kit.graph.snapshot import separate_subgraphs
+from citebench.kit.graph.timeline import Timeline
+from citebench.tasks import Options
+from citebench.tasks.impact import Impact
+from tests.corpora import tables, write_folder
+from tests.literal.graphs import Graph, Year
+
+
+@pytest.mark.parametrize("command", ["list", "--help"])
+def test_start_up(measure, command):
+    measure(
+        lambda: subprocess.run([sys.executable, "-m", "citebench", command], check=True, capture_output=True),
+        "start-up",
+    )
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet"])
+def test_import(measure, corpus, tmp_path, kind):
+    if kind == "csv":
+        write_folder(corpus, tmp_path)
+    else:
+        for name, table in zip(("papers", "citations"), tables(corpus), strict=True):
+            table.write_parquet(tmp_path / f"{name}.parquet")
+    assert len(measure(lambda: citebench.open_dataset(tmp_path), "import").corpus) == len(corpus)
+
+
+def test_cut(measure, corpus):
+    assert measure(lambda: corpus.cut(2015), "cut").years[-1] == 2015
+
+
+def test_features(measure, corpus):
+    assert len(measure(lambda: paper_features(corpus, np.arange(len(corpus))), "features")[1]) == len(corpus)
+
+
+def test_scoring(measure, corpus):
+    predictions = next(Impact(corpus, Options()).queries()).answer(1)
+    assert measure(lambda: citebench.score("impact", predictions, corpus), "scoring").metrics["total"]["male"] > 0
+
+
+@pytest.mark.parametrize("version", ["literal", "fast"])
+def test_sampling(measure, corpus, version):
+    """Five two-hop subgraphs for each of 64 targets."""
+    text = np.zeros((len(corpus), 1), np.float32)
+    targets = np.random.default_rng(0).permutation(len(corpus.cut(2016)))[:64]
+    group = f"sampling, {len(corpus)} papers"
+    if version == "fast":
+        graphs = Timeline(corpus, text).window(2020, 5)
+        assert measure(lambda: [separate_subgraphs(year, 4) for year in select_each(graphs, targets, 100, 20)], group)
+    else:
+        years = [Year(corpus, year, text) for year in range(2016, 2021)]
+        assert measure(
+            lambda: [Graph(year, year.subgraph(target, 100, 20)) for year in years for target in targets], group
+        )

@@ -1,0 +1,146 @@
+"""Edges grouped by the node that receives them, and the ways to rearrange them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+from scipy import sparse
+
+from citebench.corpus import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Edges:
+    """Receiver i hears from the senders `src[ptr[i]:ptr[i + 1]]`, which are numbered below `senders`.
+
+    `values` has a row for each edge, and follows the edges through every method.
+    """
+
+    ptr: NDArray[np.int32]
+    src: NDArray[np.int32]
+    senders: int
+    values: NDArray[Any] | None = None
+
+    @classmethod
+    def from_matrix(cls, matrix: sparse.csr_array) -> "Edges":
+        """Rows receive from columns."""
+        return cls(matrix.indptr.astype(np.int32), matrix.indices.astype(np.int32), matrix.shape[1])
+
+    @classmethod
+    def one_each(cls, src: Ints, senders: int) -> "Edges":
+        """Receiver i hears from `src[i]` alone."""
+        return cls(np.arange(len(src) + 1, dtype=np.int32), src.astype(np.int32, copy=False), senders)
+
+    @property
+    def receivers(self) -> int:
+        return len(self.ptr) - 1
+
+    @property
+    def degrees(self) -> NDArray[np.int32]:
+        return np.diff(self.ptr)
+
+    @property
+    def dst(self) -> NDArray[np.int32]:
+        """Each edge's receiver."""
+        return np.repeat(np.arange(self.receivers, dtype=np.int32), self.degrees)
+
+    @cached_property
+    def transposition(self) -> tuple["Edges", NDArray[np.int32]]:
+        """The edges turned round, without values, and where each one stood before."""
+        ptr, src, positions = _transpose(self.ptr, self.src, self.senders)
+        return Edges(ptr, src, self.receivers), positions
+
+    def reverse(self) -> "Edges":
+        """Every edge turned round. Each receiver's senders ascend."""
+        ptr, src, positions = _transpose(self.ptr, self.src, self.senders)
+        return Edges(ptr, src, self.receivers, self._values_at(positions))
+
+    def take(self, receivers: Ints, most: int | None = None) -> "Edges":
+        """The edges of some receivers, at most the first `most` of each."""
+        ptr, positions = _take(
+            self.ptr, receivers.astype(np.int32, copy=False), len(self.src) if most is None else most
+        )
+        return Edges(ptr, self.src.take(positions), self.senders, self._values_at(positions))
+
+    def head(self, receivers: int, senders: int) -> "Edges":
+        """The edges of the first receivers, all of whose senders are among the first `senders`."""
+        if (receivers, senders) == (self.receivers, self.senders):
+            return self
+        end = self.ptr[receivers]
+        return Edges(
+            self.ptr[: receivers + 1], self.src[:end], senders, None if self.values is None else self.values[:end]
+        )
+
+    def keep(self, wanted: NDArray[np.bool_]) -> "Edges":
+        """Only the edges for which `wanted` is true."""
+        positions = np.flatnonzero(wanted)
+        ptr = np.searchsorted(positions, self.ptr).astype(np.int32)
+        return Edges(ptr, self.src.take(positions), self.senders, self._values_at(positions))
+
+    def with_senders(self, src: Ints, senders: int) -> "Edges":
+        """The same edges, with their senders under new numbers."""
+        return Edges(self.ptr, src.astype(np.int32, copy=False), senders, self.values)
+
+    def means(self, vectors: Floats) -> Floats:
+        """For each receiver, the mean of its senders' vectors."""
+        weights = np.repeat(1 / np.maximum(self.degrees, 1), self.degrees).astype(np.float32)
+        means: Floats = sparse.csr_array((weights, self.src, self.ptr), (self.receivers, len(vectors))) @ vectors
+        return means
+
+    def _values_at(self, positions: Ints) -> NDArray[Any] | None:
+        return None if self.values is None else self.values.take(positions, axis=0)
+
+
+def number_distinct(keys: Ints) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """Number keys in order of first appearance. Returns each key's number, and where each number first stands."""
+    return _number_distinct(keys.astype(np.int64, copy=False))
+
+
+@njit(cache=True, nogil=True)
+def _number_distinct(keys: Ints) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    size = 16
+    while size < 2 * len(keys):
+        size *= 2
+    table = np.full(size, -1, np.int32)  # open addressing
+    numbers, firsts, count = np.empty(len(keys), np.int32), np.empty(len(keys), np.int32), 0
+    for position, key in enumerate(keys):
+        slot = (key * 0x1E3779B97F4A7C15 >> 32) & (size - 1)
+        while table[slot] >= 0 and keys[table[slot]] != key:
+            slot = (slot + 1) & (size - 1)
+        if table[slot] < 0:
+            table[slot], firsts[count], numbers[position] = position, position, count
+            count += 1
+        numbers[position] = numbers[table[slot]]
+    return numbers, firsts[:count]
+
+
+@njit(cache=True, nogil=True)
+def _transpose(ptr: Ints, src: Ints, senders: int) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]]:
+    # A counting sort. Counts stand two places on, so that filling leaves each start where it belongs.
+    starts = np.zeros(senders + 2, np.int32)
+    for sender in src:
+        starts[sender + 2] += 1
+    for sender in range(senders):
+        starts[sender + 2] += starts[sender + 1]
+    receivers, positions = np.empty(len(src), np.int32), np.empty(len(src), np.int32)
+    for receiver in range(len(ptr) - 1):
+        for edge in range(ptr[receiver], ptr[receiver + 1]):
+            place = starts[src[edge] + 1]
+            receivers[place], positions[place] = receiver, edge
+            starts[src[edge] + 1] += 1
+    return starts[:-1], receivers, positions
+
+
+@njit(cache=True, nogil=True)
+def _take(ptr: Ints, receivers: Ints, most: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    starts = np.zeros(len(receivers) + 1, np.int32)
+    for index, receiver in enumerate(receivers):
+        starts[index + 1] = starts[index] + min(most, ptr[receiver + 1] - ptr[receiver])
+    positions = np.empty(starts[-1], np.int32)
+    for index, receiver in enumerate(receivers):
+        for offset in range(starts[index + 1] - starts[index]):
+            positions[starts[index] + offset] = ptr[receiver] + offset
+    return starts, positions

@@ -1,0 +1,146 @@
+"""Which papers surround each target in one year."""
+
+from dataclasses import dataclass
+from enum import IntFlag
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from citebench.corpus import Floats, Ints
+from citebench.kit.graph.edges import Edges
+from citebench.kit.graph.timeline import CITERS, REFERENCES, YearGraph
+
+
+class Role(IntFlag):
+    """What a paper is to the target. A paper two hops away has no role."""
+
+    REFERENCE = 1
+    CITER = 2
+    TARGET = 4
+
+
+_REFERENCE, _CITER, _TARGET = (int(role) for role in Role)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """`members` leads from papers to the target that they surround, with their `Role`s as values.
+
+    The target comes first. A target that is not yet published has no member.
+    """
+
+    graph: YearGraph
+    members: Edges
+
+    @property
+    def roles(self) -> NDArray[np.int8]:
+        assert self.members.values is not None
+        return self.members.values
+
+    def drop(self, rate: float, preference: Floats, draws: Floats) -> "Selection":
+        """Drop each of a target's n other papers with probability `rate * n * softmax(preference * citations)`.
+
+        `preference` has a number for each target, and `draws` a uniform one for each member.
+        """
+        members, others = self.members, self.roles != _TARGET
+        owner = members.dst[others]
+        logits = preference[owner] * self.graph.counts[members.src[others]].astype(np.float64)
+        peak = np.full(members.receivers, -np.inf)
+        np.maximum.at(peak, owner, logits)
+        weights = np.exp(logits - peak[owner])
+        chance = np.zeros(len(others))
+        chance[others] = rate * (members.degrees[owner] - 1) * weights / np.bincount(owner, weights)[owner]
+        return Selection(self.graph, members.keep(draws >= chance))
+
+    def citations(self) -> Edges:
+        """All citations inside each target's subgraph: members receive from the members that they cite."""
+        references = self.graph.edges[REFERENCES]
+        ptr, src, positions = _induce(self.members.ptr, self.members.src, references.ptr, references.src)
+        assert references.values is not None
+        return Edges(ptr, src, len(self.members.src), references.values.take(positions, axis=0))
+
+
+def select(graph: YearGraph, targets: Ints, first_hop: int, second_hop: int | None = None) -> Selection:
+    """Take up to `first_hop` references and as many citers of each target, then `second_hop` of each of those.
+
+    With a second hop, even of 0, a role is any link to the target. Without, it is only a link that the cap kept.
+    """
+    references, citers = graph.edges[REFERENCES], graph.edges[CITERS]
+    ptr, papers, roles = _select(
+        targets.astype(np.int32),
+        references.ptr,
+        references.src,
+        citers.ptr,
+        citers.src,
+        first_hop,
+        -1 if second_hop is None else second_hop,
+    )
+    return Selection(graph, Edges(ptr, papers, len(graph), roles))
+
+
+@njit(cache=True, nogil=True)
+def _select(
+    targets: Ints, reference_ptr: Ints, references: Ints, citer_ptr: Ints, citers: Ints, first_hop: int, second_hop: int
+) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int8]]:
+    total = len(reference_ptr) - 1
+    largest = min(total, 1 + 2 * min(first_hop, total) * (1 + 2 * min(max(second_hop, 0), total)))
+    ptr = np.zeros(len(targets) + 1, np.int32)
+    papers, roles = np.empty(largest, np.int32), np.empty(largest, np.int8)
+    place = np.zeros(total, np.int32)  # one more than a paper's latest position, so above `start` if it is present
+    size = 0
+    for index, target in enumerate(targets):
+        start = size
+        if target < total:
+            if size + largest > len(papers):
+                papers, roles = np.concatenate((papers, papers)), np.concatenate((roles, roles))
+            papers[size], roles[size], place[target] = target, _TARGET, size + 1
+            size += 1
+            centre, centres_end = start, size
+            while centre < centres_end:
+                cap = first_hop if centre == start else second_hop
+                for starts, lists, role in ((reference_ptr, references, _REFERENCE), (citer_ptr, citers, _CITER)):
+                    first = starts[papers[centre]]
+                    for paper in lists[first : min(first + cap, starts[papers[centre] + 1])]:
+                        if place[paper] <= start:
+                            papers[size], roles[size], place[paper] = paper, 0, size + 1
+                            size += 1
+                        if centre == start:
+                            roles[place[paper] - 1] |= role
+                if centre == start and second_hop > 0:
+                    centres_end = size
+                centre += 1
+            # The second hop can bring back neighbours that the first hop's cap left out.
+            for paper in references[reference_ptr[target] : reference_ptr[target + 1]]:
+                if second_hop >= 0 and place[paper] > start:
+                    roles[place[paper] - 1] |= _REFERENCE
+            if second_hop >= 0 and citer_ptr[target + 1] - citer_ptr[target] > first_hop:
+                for member in range(start + 1, size):
+                    for paper in references[reference_ptr[papers[member]] : reference_ptr[papers[member] + 1]]:
+                        if paper == target:
+                            roles[member] |= _CITER
+        ptr[index + 1] = size
+    return ptr, papers[:size], roles[:size]
+
+
+@njit(cache=True, nogil=True)
+def _induce(
+    member_ptr: Ints, papers: Ints, reference_ptr: Ints, references: Ints
+) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]]:
+    most = 1
+    for paper in papers:
+        most += reference_ptr[paper + 1] - reference_ptr[paper]
+    ptr, src, positions = np.zeros(len(papers) + 1, np.int32), np.empty(most, np.int32), np.empty(most, np.int32)
+    place = np.zeros(len(reference_ptr) - 1, np.int32)
+    size = 0
+    for index in range(len(member_ptr) - 1):
+        start, stop = member_ptr[index], member_ptr[index + 1]
+        for member in range(start, stop):
+            place[papers[member]] = member + 1
+        for member in range(start, stop):
+            for edge in range(reference_ptr[papers[member]], reference_ptr[papers[member] + 1]):
+                # Written always and kept by counting: the branch would be mispredicted half the time.
+                src[size], positions[size] = place[references[edge]] - 1, edge
+                size += place[references[edge]] > start
+            ptr[member + 1] = size
+    return ptr, src[:size].copy(), positions[:size]

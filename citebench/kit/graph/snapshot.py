@@ -1,0 +1,144 @@
+"""One year of a batch, laid out for a network: only the nodes and edges that reach a readout."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from citebench.corpus import Ints
+from citebench.kit.graph.edges import Edges, number_distinct
+from citebench.kit.graph.selection import Role, Selection
+from citebench.kit.graph.timeline import CITERS, KINDS, METADATA, PAPER, REFERENCES, Relation, YearGraph, sender_kind
+
+RELATIONS = (REFERENCES, CITERS, *((kind, PAPER) for kind in METADATA), *((PAPER, kind) for kind in METADATA))
+
+
+@dataclass(frozen=True)
+class Block:
+    """The messages of one layer.
+
+    Attributes
+    ----------
+    own
+        For each kind, how many leading input rows the layer updates.
+    copies
+        Set where the input has a row for each distinct node and the output one for each of its copies
+        in the subgraphs. Relations from metadata then end at the distinct papers, since all copies
+        would hear the same; the others end at the copies.
+    """
+
+    edges: dict[Relation, Edges]
+    own: dict[str, int]
+    copies: dict[str, Edges] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """The input nodes of each kind, a block for each layer, and who is read out for each target.
+
+    Attributes
+    ----------
+    readout
+        From the last layer's papers, which lead those of every layer, to the targets; values are `Role`s.
+    papers
+        The corpus row of each paper after the first layer.
+    owners
+        The target whose subgraph holds each of those papers; empty where targets share one graph.
+    """
+
+    graph: YearGraph
+    inputs: dict[str, Ints]
+    blocks: list[Block]
+    readout: Edges
+    papers: Ints
+    owners: Ints
+
+    def without(self, dropped: NDArray[np.bool_]) -> "Snapshot":
+        """A shared graph in which the `dropped` input papers send nothing, except a target to its own readout."""
+        blocks = [
+            replace(
+                block,
+                edges={
+                    relation: edges.keep(~dropped[edges.src]) if sender_kind(relation) == PAPER else edges
+                    for relation, edges in block.edges.items()
+                },
+            )
+            for block in self.blocks
+        ]
+        readout = self.readout.keep(~dropped[self.readout.src] | (self.readout.values == Role.TARGET))
+        return replace(self, blocks=blocks, readout=readout)
+
+
+def separate_subgraphs(selection: Selection, layers: int, *, read_all: bool = False) -> Snapshot:
+    """Give each target a subgraph of its own: its papers, their metadata and all edges among them."""
+    graph, members = selection.graph, selection.members
+    is_read = (selection.roles != 0) | read_all
+    order = np.argsort(~is_read, kind="stable")
+    position = np.empty(len(order), np.int32)
+    position[order] = np.arange(len(order))
+    papers, owners, read = members.src[order], members.dst[order], int(is_read.sum())
+
+    references = selection.citations().take(order)
+    references = references.with_senders(position[references.src], len(papers))
+    edges = {REFERENCES: references, CITERS: references.reverse()}
+    nodes = {PAPER: papers}
+    # How many nodes of each kind are at most 0, 1 and 2 steps from a readout.
+    within = {PAPER: (read, len(papers), len(papers))}
+    for kind in METADATA:
+        links = graph.edges[kind, PAPER].take(papers)
+        numbers, firsts = number_distinct(owners[links.dst].astype(np.int64) * links.senders + links.src)
+        nodes[kind] = links.src[firsts]
+        edges[kind, PAPER] = links.with_senders(numbers, len(firsts))
+        edges[PAPER, kind] = edges[kind, PAPER].reverse()
+        within[kind] = (0, int(np.searchsorted(firsts, links.ptr[read])), len(firsts))
+
+    blocks = []
+    for steps in reversed(range(layers)):
+        own, heard = ({kind: sizes[min(n, 2)] for kind, sizes in within.items()} for n in (steps, steps + 1))
+        heads = {relation: edges[relation].head(own[relation[1]], heard[sender_kind(relation)]) for relation in edges}
+        blocks.append(Block(heads, own))
+    inputs, blocks[0] = _share_inputs(nodes, edges, blocks[0])
+    readout = members.with_senders(position, read).keep(is_read)
+    return Snapshot(graph, inputs, blocks, readout, papers, owners)
+
+
+def _share_inputs(nodes: dict[str, Ints], edges: dict[Relation, Edges], first: Block) -> tuple[dict[str, Ints], Block]:
+    """Before the first layer all copies of a node are equal, so its maps are computed once for them all."""
+    numbered = {kind: number_distinct(nodes[kind]) for kind in KINDS}
+    own = {kind: int(np.searchsorted(firsts, first.own[kind])) for kind, (_, firsts) in numbered.items()}
+    shared = {}
+    for relation, links in first.edges.items():
+        if relation[0] in METADATA:
+            links = edges[relation].take(numbered[PAPER][1][: own[PAPER]])
+        numbers, firsts = numbered[sender_kind(relation)]
+        shared[relation] = links.with_senders(numbers[links.src], len(firsts))
+    copies = {kind: Edges.one_each(numbered[kind][0][: first.own[kind]], own[kind]) for kind in KINDS}
+    return {kind: nodes[kind][numbered[kind][1]] for kind in KINDS}, Block(shared, own, copies)
+
+
+def shared_graph(
+    selection: Selection, layers: int, fanout: int, relations: tuple[Relation, ...] = RELATIONS
+) -> Snapshot:
+    """One graph for all targets: the selected papers, and all that reaches them in `layers` steps.
+
+    A node hears from its first `fanout` neighbours in each relation, whatever else is in the batch.
+    """
+    graph, members = selection.graph, selection.members
+    numbers, firsts = number_distinct(members.src)
+    nodes: dict[str, Ints] = dict.fromkeys(METADATA, members.src[:0]) | {PAPER: members.src[firsts]}
+    blocks: list[Block] = []
+    for _ in range(layers):
+        own = {kind: len(nodes[kind]) for kind in KINDS}
+        edges = {relation: graph.edges[relation].take(nodes[relation[1]], fanout) for relation in relations}
+        for kind in KINDS:
+            sent = [relation for relation in relations if sender_kind(relation) == kind]
+            parts = [nodes[kind], *(edges[relation].src for relation in sent)]
+            joined = np.concatenate(parts)
+            local, distinct = number_distinct(joined)
+            nodes[kind] = joined[distinct]
+            for relation, src in zip(
+                sent, np.split(local, np.cumsum([len(part) for part in parts]))[1:-1], strict=True
+            ):
+                edges[relation] = edges[relation].with_senders(src, len(distinct))
+        blocks.insert(0, Block(edges, own))
+    return Snapshot(graph, nodes, blocks, members.with_senders(numbers, len(firsts)), nodes[PAPER], members.src[:0])

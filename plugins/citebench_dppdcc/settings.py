@@ -1,0 +1,69 @@
+"""The settings of DPPDCC and its variant; docs/models/dppdcc.md explains them."""
+
+from typing import Any, ClassVar
+
+from pydantic import Field
+
+from citebench.kit.graph.model import GraphSettings, SharedGraphSettings
+
+
+class NetworkSettings(GraphSettings):
+    """What both models have."""
+
+    temporal_layers: int = Field(1, ge=1)
+    first_hop: int = Field(100, ge=1)
+    temporal_dropout: float = Field(0.1, ge=0, lt=1)
+    head_dropout: float = Field(0.1, ge=0, lt=1)
+    drop_rate: float = Field(0.1, ge=0, le=1)
+    temperature: float = Field(0.2, gt=0)
+    bins: int = Field(5, ge=1)
+    beta: float = Field(0.5, ge=0)
+
+    # The ablations of the paper's Table 3.
+    co_weight: float = Field(0.5, ge=0, le=1)
+    compgat: bool = True
+    readout: bool = True
+    diffusion: bool = True
+    conformity: bool = True
+    orthogonal: bool = True
+    disentangle: bool = True
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        """The terms whose sum is the prediction."""
+        popular = [name for name in ("diffusion", "conformity") if self.disentangle and getattr(self, name)]
+        return (*popular, "contribution")
+
+
+class DppdccSettings(NetworkSettings):
+    PAPER: ClassVar[dict[str, Any]] = {
+        "width": 128,
+        "text_scale": 1.0,
+        "text_width": None,
+        "heads": 4,
+        "layers": 4,
+        "temporal_layers": 4,
+        "first_hop": 100,
+        "second_hop": 20,
+        "snapshots": 5,
+        "head_dropout": 0.3,
+        "text": "sentence-transformers/all-MiniLM-L12-v2",
+        "cuts": 1,
+        "epochs": 5,
+        "max_steps": None,
+        "batch_size": 64,
+        "learning_rate": 1e-4,
+        "weight_decay": 1e-4,
+        "schedule": "constant",
+        "validations": None,
+    }
+
+    second_hop: int = Field(20, ge=0)
+    learning_rate: float = Field(3e-3, gt=0)
+    weight_decay: float = Field(1e-4, ge=0)
+
+
+class SharedSettings(SharedGraphSettings, NetworkSettings):
+    augment_share: float = Field(0.25, ge=0, le=1)
+    learning_rate: float = Field(1e-2, gt=0)
+    weight_decay: float = Field(1e-4, ge=0)

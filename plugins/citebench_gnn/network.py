@@ -1,0 +1,99 @@
+"""Stock convolutions on each year's graph, then a GRU over the years."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch_geometric.nn import GATConv, HGTConv, SAGEConv
+
+from citebench import Floats, Ints
+from citebench.kit.graph.layers import InputMaps, States, mlp, own
+from citebench.kit.graph.model import History
+from citebench.kit.graph.ops import aggregate, edge_index
+from citebench.kit.graph.snapshot import Block, Snapshot
+from citebench.kit.graph.timeline import CITERS, PAPER, REFERENCES, Relation, sender_kind
+from citebench_gnn.settings import GnnSettings
+
+KINDS = (PAPER, "author", "venue")
+RELATIONS = (REFERENCES, CITERS, ("author", PAPER), ("venue", PAPER), (PAPER, "author"), (PAPER, "venue"))
+_COUNT_FEATURES = 5
+
+
+def _edge_type(relation: Relation) -> tuple[str, str, str]:
+    return sender_kind(relation), relation[0], relation[1]
+
+
+class Layer(nn.Module):
+    """One convolution for each relation, summed, with a skip connection. The last layer updates papers alone."""
+
+    def __init__(self, settings: GnnSettings, *, last: bool) -> None:
+        super().__init__()
+        width, heads = settings.width, settings.heads
+        self.kinds = (PAPER,) if last else KINDS
+        self.relations = [relation for relation in RELATIONS if relation[1] in self.kinds]
+        self.hgt = None
+        if settings.conv == "hgt":
+            self.hgt = HGTConv(
+                width, width, (list(KINDS), [_edge_type(relation) for relation in self.relations]), heads
+            )
+        else:
+            self.convs = nn.ModuleList(
+                SAGEConv(width, width, root_weight=relation == REFERENCES or relation[0] == PAPER)
+                if settings.conv == "sage"
+                else GATConv((width, width), width // heads, heads, add_self_loops=False)
+                for relation in self.relations
+            )
+
+    def forward(self, block: Block, nodes: States) -> States:
+        links = {relation: edge_index(block.edges[relation], nodes[PAPER].device) for relation in self.relations}
+        itself = {kind: own(block, kind, nodes[kind]) for kind in self.kinds}
+        if self.hgt:
+            everyone = self.hgt(nodes, {_edge_type(relation): index for relation, index in links.items()})
+            heard = {kind: own(block, kind, everyone[kind]) for kind in self.kinds}
+        else:
+            heard = dict.fromkeys(self.kinds, 0)
+            for conv, (relation, index) in zip(self.convs, links.items(), strict=True):
+                heard[relation[1]] += conv((nodes[sender_kind(relation)], itself[relation[1]]), index)
+        return {kind: itself[kind] + heard[kind].relu() for kind in self.kinds}
+
+
+class Network(nn.Module):
+    """From targets' histories to ln(1 + count). All years share the weights."""
+
+    def __init__(self, text_width: int, settings: GnnSettings) -> None:
+        super().__init__()
+        self.width = width = settings.width
+        depths = range(0 if settings.conv == "none" else settings.layers)
+        self.inputs = InputMaps(text_width, width, KINDS if depths else (PAPER,))
+        self.counts = nn.Linear(_COUNT_FEATURES, width) if settings.counts else None
+        self.layers = nn.ModuleList(Layer(settings, last=depth == depths[-1]) for depth in depths)
+        self.gru = nn.GRU(width, width, batch_first=True) if settings.gru else None
+        self.head = nn.Sequential(nn.Dropout(settings.dropout), mlp(width, 1))
+
+    def forward(self, history: History) -> Tensor:
+        device = next(self.parameters()).device
+        unborn = torch.zeros(len(history.targets), self.width, device=device)
+        years = torch.stack([self._encode(snapshot) if snapshot else unborn for snapshot in history.snapshots], dim=1)
+        years = years * history.present(device)[..., None]
+        prediction: Tensor = self.head((self.gru(years)[0] if self.gru else years)[:, -1])
+        return prediction[:, 0].float()
+
+    def _encode(self, snapshot: Snapshot) -> Tensor:
+        nodes = self.inputs(snapshot)
+        if self.counts:
+            counts = torch.from_numpy(_count_features(snapshot, snapshot.inputs[PAPER]))
+            nodes[PAPER] = nodes[PAPER] + self.counts(counts.to(nodes[PAPER].device, torch.float32))
+        for layer, block in zip(self.layers, snapshot.blocks, strict=True):
+            nodes = layer(block, nodes)
+        return aggregate(snapshot.readout, nodes[PAPER])
+
+
+def _count_features(snapshot: Snapshot, papers: Ints) -> Floats:
+    """Means and attention cannot count, so a paper is told its citations, references, authors and age."""
+    graph = snapshot.graph
+    sizes = [
+        np.diff(graph.edges[relation].ptr[[papers, papers + 1]], axis=0)[0]
+        for relation in (REFERENCES, ("author", PAPER))
+    ]
+    return np.log1p(
+        np.stack([graph.counts[papers], graph.new_counts[papers], graph.year - graph.years[papers], *sizes], axis=1)
+    )

@@ -1,0 +1,16 @@
+"""The settings of `gnn`; docs/models/gnn.md explains them."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from citebench.kit.graph.model import SharedGraphSettings
+
+
+class GnnSettings(SharedGraphSettings):
+    conv: Literal["sage", "gat", "hgt", "none"] = "sage"
+    gru: bool = True
+    counts: bool = True
+    dropout: float = Field(0.1, ge=0, lt=1)
+    learning_rate: float = Field(5e-3, gt=0)
+    weight_decay: float = Field(1e-3, ge=0)

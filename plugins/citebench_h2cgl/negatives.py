@@ -1,0 +1,44 @@
+"""Hard negatives: papers close to a target in the citation graph, but with another level of impact."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from citebench import Ints
+from citebench.kit.graph.timeline import CITERS, REFERENCES, YearGraph
+
+POOL = 2
+
+
+class Negatives:
+    """Draws negatives among the training targets `rows` of one year. Tiers are walked on demand, never stored."""
+
+    def __init__(self, graph: YearGraph, rows: Ints, levels: Ints) -> None:
+        self._citers, self._references = graph.edges[CITERS], graph.edges[REFERENCES]
+        self._levels = np.full(len(graph), -1)
+        self._levels[rows] = levels
+        self._of_other_level = {level: rows[levels != level] for level in np.unique(levels)}
+
+    @property
+    def exist(self) -> bool:
+        """False if all targets have one level."""
+        return len(self._of_other_level) > 1
+
+    def tiers(self, target: int) -> Iterator[Ints]:
+        """Candidates that are co-cited with it, share a reference, cite it, are cited by it; then all."""
+        citers, references = (edges.take(np.array([target])).src for edges in (self._citers, self._references))
+        for first, then in ((citers, self._references), (references, self._citers), (citers, None), (references, None)):
+            papers = then.take(first).src if then else first
+            levels = self._levels[papers]
+            yield np.unique(papers[(levels >= 0) & (levels != self._levels[target])])
+        yield self._of_other_level[self._levels[target]]
+
+    def draw(self, target: int, rng: np.random.Generator) -> int:
+        """Fill a pool of two, tier by tier, and use one of them."""
+        pool: list[int] = []
+        for tier in self.tiers(target):
+            drawn = tier[rng.choice(len(tier), min(len(tier), POOL), replace=False)]
+            pool = [*pool, *(int(paper) for paper in drawn if paper not in pool)][:POOL]
+            if len(pool) == POOL:
+                break
+        return pool[rng.integers(len(pool))]

@@ -1,0 +1,98 @@
+"""The encoder of H²CGL, its heads and its losses."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, linear, mse_loss, normalize
+
+from citebench.kit.graph.layers import InputMaps, States, age_classes
+from citebench.kit.graph.snapshot import Snapshot
+from citebench.kit.graph.timeline import METADATA, PAPER
+from citebench_h2cgl.hierarchy import Hierarchy
+from citebench_h2cgl.layers import RGAT, NodeUpdate, SnapshotGINs
+from citebench_h2cgl.settings import H2cglSettings
+
+CLASSES = 3
+
+
+class Encoder(nn.Module):
+    """From hierarchical graphs to one vector each. All snapshots share the weights.
+
+    Only snapshot states are read out, so the last layer updates no paper, and the one before no metadata.
+    """
+
+    def __init__(self, text_width: int, settings: H2cglSettings) -> None:
+        super().__init__()
+        self.width = width = settings.width
+        metadata = tuple(kind for kind in METADATA if settings.authors or kind != "author")
+        self.inputs = InputMaps(text_width, width, (PAPER, *metadata))
+        self.snapshot_input = nn.Linear(text_width, width)
+        self.positions = nn.ParameterDict(
+            {kind: torch.randn(settings.snapshots, text_width) for kind in (PAPER, *metadata, "snapshot")}
+        )
+        depths = range(settings.layers)
+        self.updates = nn.ModuleList(
+            NodeUpdate(width, metadata, update_metadata=depth < depths[-2]) for depth in depths[:-1]
+        )
+        self.readouts = nn.ModuleList(RGAT(width, settings.heads) for _ in depths)
+        self.across = nn.ModuleList(SnapshotGINs(width) for _ in depths)
+        self.outputs = nn.ModuleList(nn.Linear(width, width) for _ in depths)
+
+    def forward(self, hierarchy: Hierarchy) -> Tensor:
+        history, device = hierarchy.history, self.snapshot_input.weight.device
+        snapshots = {position: snapshot for position, snapshot in enumerate(history.snapshots) if snapshot}
+        ages = {position: age_classes(snapshot, history.targets) for position, snapshot in snapshots.items()}
+        states = [torch.zeros(len(history.targets), self.width, device=device)] * len(history.snapshots)
+        nodes = {}
+        for position, snapshot in snapshots.items():
+            nodes[position], state = self._start(snapshot, position)
+            states[position] = state.expand(len(history.targets), -1)
+
+        # A snapshot that does not exist has no link to another, so leaving it out of the sum is enough.
+        present, citations = history.present(device)[..., None], torch.from_numpy(hierarchy.citations).to(device)
+        outputs = []
+        for depth, (readout, across, output) in enumerate(zip(self.readouts, self.across, self.outputs, strict=True)):
+            for position, snapshot in snapshots.items():
+                block = snapshot.blocks[depth] if depth < len(self.updates) else None
+                state = states[position]
+                states[position] = readout(snapshot, block, ages[position], nodes[position][PAPER], state)
+                if block:
+                    nodes[position] = self.updates[depth](snapshot, block, nodes[position], state)
+            sequence = across(citations, torch.stack([state.float() for state in states], dim=1))
+            states = list(sequence.unbind(1))
+            outputs.append((output(sequence).float() * present).sum(1))
+        return torch.stack(outputs).mean(0)
+
+    def _start(self, snapshot: Snapshot, position: int) -> tuple[States, Tensor]:
+        # Lin(x + P) = Lin(x) + W P, so the position is mapped once, not once for each node.
+        nodes = {
+            kind: states + linear(self.positions[kind][position], self.inputs.maps[kind].weight)
+            for kind, states in self.inputs(snapshot).items()
+        }
+        year = torch.from_numpy(snapshot.graph.year_vector()).to(self.snapshot_input.weight.device)
+        return nodes, self.snapshot_input(year + self.positions["snapshot"][position])
+
+
+class Network(nn.Module):
+    """The encoder, with heads for the count, its class and the contrast."""
+
+    def __init__(self, text_width: int, settings: H2cglSettings) -> None:
+        super().__init__()
+        self.settings, width = settings, settings.width
+        self.encoder = Encoder(text_width, settings)
+        self.regress, self.classify = (
+            nn.Sequential(nn.Linear(width, width // 2), nn.ReLU(), nn.Linear(width // 2, outputs))
+            for outputs in (1, CLASSES)
+        )
+        self.project = nn.Sequential(nn.Linear(width, width), nn.ELU(), nn.Linear(width, width))
+
+    def loss(self, encoded: Tensor, labels: Tensor, classes: Tensor) -> Tensor:
+        """`encoded` is 2 views x (the targets, then their negatives if there are any) x targets x width."""
+        merged = encoded[:, 0].mean(0)
+        loss = mse_loss(self.regress(merged)[:, 0], labels)
+        loss = loss + self.settings.class_weight * cross_entropy(self.classify(merged), classes)
+        if encoded.shape[1] == 1:
+            return loss
+        anchors, others = normalize(self.project(encoded), dim=-1)
+        likeness = torch.einsum("atd,btd->tab", anchors, others) / self.settings.temperature
+        contrast: Tensor = -likeness.log_softmax(2).diagonal(dim1=1, dim2=2).mean()
+        return loss + self.settings.contrast_weight * contrast

@@ -1,0 +1,46 @@
+"""The settings of H²CGL; docs/models/h2cgl.md explains them."""
+
+from typing import Any, ClassVar, Self
+
+from pydantic import Field, model_validator
+
+from citebench.kit.graph.model import GraphSettings
+
+
+class H2cglSettings(GraphSettings):
+    PAPER: ClassVar[dict[str, Any]] = {
+        "width": 256,
+        "text_scale": 1.0,
+        "text_width": None,
+        "heads": 4,
+        "layers": 4,
+        "first_hop": 100,
+        "snapshots": 5,
+        "class_bounds": (10, 100),
+        "cuts": 1,
+        "epochs": 20,
+        "max_steps": None,
+        "batch_size": 32,
+        "learning_rate": 1e-4,
+        "weight_decay": 1e-4,
+        "schedule": "constant",
+        "validations": None,
+    }
+
+    width: int = Field(32, ge=2, multiple_of=2)
+    layers: int = Field(2, ge=2)
+    first_hop: int = Field(100, ge=1)
+    authors: bool = True
+    class_bounds: tuple[int, ...] = ()
+    class_weight: float = Field(0.5, ge=0)
+    contrast_weight: float = Field(0.5, ge=0)
+    temperature: float = Field(0.4, gt=0)
+    drop_rate: float = Field(0.1, ge=0, le=1)
+    learning_rate: float = Field(3e-3, gt=0)
+    weight_decay: float = Field(1e-4, ge=0)
+
+    @model_validator(mode="after")
+    def _bounds_rise(self) -> Self:
+        if self.class_bounds and not (len(self.class_bounds) == 2 and 0 < self.class_bounds[0] < self.class_bounds[1]):
+            raise ValueError("class_bounds takes two rising counts, such as 10,100")
+        return self

@@ -1,0 +1,85 @@
+import copy
+import os
+import subprocess
+import sys
+from pathlib import Path
+from types import ModuleType, SimpleNamespace
+
+import pytest
+
+import citebench
+from citebench.cli import main
+from citebench.registry import registry
+
+MIRROR_SETTING = os.environ.get("CITEBENCH_MIRROR")
+SHARED_MIRROR = Path(__file__).parents[2] / "shared" / "mirror"
+
+
+@pytest.fixture(scope="session")
+def mirror():
+    """The folder of real data files; tests that need it are skipped without one."""
+    if MIRROR_SETTING:
+        return MIRROR_SETTING
+    if not SHARED_MIRROR.exists():
+        pytest.skip("no real data: set CITEBENCH_MIRROR")
+    return subprocess.run(["bash", SHARED_MIRROR], capture_output=True, text=True, check=True).stdout.strip()
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """Every test has its own cache and working directory."""
+    monkeypatch.setenv("CITEBENCH_CACHE", str(tmp_path / "cache"))
+    monkeypatch.delenv("CITEBENCH_MIRROR", raising=False)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def real_data(isolated, mirror, tmp_path_factory, monkeypatch):
+    """Reads the real data sets from the mirror, and parses each only once."""
+    monkeypatch.setenv("CITEBENCH_MIRROR", mirror)
+    monkeypatch.setenv("CITEBENCH_CACHE", str(tmp_path_factory.getbasetemp() / "real"))
+
+
+@pytest.fixture(scope="session")
+def small():
+    """Simulated papers of 2009-2020."""
+    return citebench.simulate(240, years=12, references=4, seed=1)
+
+
+@pytest.fixture
+def register():
+    """Adds specs as a plugin would, for the length of a test."""
+    before = copy.copy(vars(registry()))
+
+    def add(kind, *specs):
+        plugin = ModuleType("plugin")
+        setattr(plugin, f"register_{kind}", citebench.hookimpl(lambda: specs))
+        registry().add(plugin)
+
+    yield add
+    vars(registry()).update(before)
+
+
+@pytest.fixture
+def add_model(register, monkeypatch):
+    """Registers a model class under the name `probe`."""
+
+    def add(model, task="impact"):
+        monkeypatch.setitem(sys.modules, "probe_plugin", SimpleNamespace(Probe=model))
+        register("models", citebench.ModelSpec("probe", "probe_plugin:Probe", task=task))
+
+    return add
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    """Runs a command line; gives its `code`, `out` and `err`."""
+
+    def invoke(line):
+        monkeypatch.setattr(sys, "argv", ["citebench", *line.split()])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        out, err = capsys.readouterr()
+        return SimpleNamespace(code=stop.value.code, out=out, err=err)
+
+    return invoke
