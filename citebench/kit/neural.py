@@ -18,7 +18,7 @@ from citebench import metrics
 from citebench.corpus import Corpus, Floats, Ints
 from citebench.kit.devices import autocast, choose_device, has_bfloat16
 from citebench.kit.saving import SavableModel
-from citebench.kit.text import TFIDF, TextEncoder, principal_axes
+from citebench.kit.text import TFIDF, create_encoder, load_encoder, principal_axes
 from citebench.kit.training import Objective, TrainingSettings, built_ahead, train
 from citebench.progress import progress
 from citebench.tasks import Examples, Query, Training
@@ -36,10 +36,9 @@ class NeuralSettings(TrainingSettings):
     PAPER: ClassVar[dict[str, Any]] = {}
 
     preset: Literal["default", "paper"] = "default"
-    cuts: int = Field(1, ge=1)
+    cuts: int = Field(3, ge=1)
     text: str = Field("auto", min_length=1)
-    text_width: int | None = Field(16, ge=1)
-    text_scale: float = Field(1.0, ge=0)
+    text_width: int | None = Field(8, ge=1)
     width: int = Field(32, ge=1)
     max_valid: int = Field(4000, ge=1)
 
@@ -125,7 +124,7 @@ class NeuralModel(SavableModel, Generic[Source, Inputs]):
     def objective(self, training: Training) -> Objective[tuple[Part[Inputs], float]]:
         """Set up the encoder and a new network, and return what they are to be trained on."""
         cuts, valid = training.recent(self.settings.cuts), training.valid
-        self.encoder = TextEncoder.create(self.settings.text, cuts[0].corpus, str(self.device))
+        self.encoder = create_encoder(self.settings.text, cuts[0].corpus, str(self.device))
         self._basis = principal_axes(self.encoder.vectors(cuts[0].corpus), self.settings.text_width)
         source = self._source(valid.corpus)
         torch.manual_seed(self.context.seed)
@@ -189,17 +188,14 @@ class NeuralModel(SavableModel, Generic[Source, Inputs]):
         )
 
     def read_state(self, folder: Path) -> None:
-        self.encoder = TextEncoder.load(folder / "text.safetensors", str(self.device))
+        self.encoder = load_encoder(folder / "text.safetensors", str(self.device))
         weights = load_file(folder / "network.safetensors")
         self._basis = weights.pop("text_basis").numpy()
         self.network = self.make_network(self._basis.shape[1]).to(self.device)
         self.network.load_state_dict(weights)
 
     def _source(self, corpus: Corpus) -> Source:
-        text = self.encoder.vectors(corpus) @ self._basis
-        if self.settings.text_scale != 1:
-            text *= self.settings.text_scale
-        return self.make_source(corpus, text)
+        return self.make_source(corpus, self.encoder.vectors(corpus) @ self._basis)
 
     def _batches(self, source: Source, query: Query, chosen: Ints) -> Iterator[Sequence[Part[Inputs]]]:
         size = self.PREDICTION_BATCH

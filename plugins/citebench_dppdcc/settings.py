@@ -10,10 +10,11 @@ from citebench.kit.graph.model import GraphSettings, SharedGraphSettings
 class NetworkSettings(GraphSettings):
     """What both models have."""
 
+    width: int = Field(16, ge=1)
     temporal_layers: int = Field(1, ge=1)
     first_hop: int = Field(100, ge=1)
-    temporal_dropout: float = Field(0.1, ge=0, lt=1)
-    head_dropout: float = Field(0.1, ge=0, lt=1)
+    temporal_dropout: float = Field(0.0, ge=0, lt=1)
+    head_dropout: float = Field(0.0, ge=0, lt=1)
     drop_rate: float = Field(0.1, ge=0, le=1)
     temperature: float = Field(0.2, gt=0)
     bins: int = Field(5, ge=1)
@@ -38,7 +39,6 @@ class NetworkSettings(GraphSettings):
 class DppdccSettings(NetworkSettings):
     PAPER: ClassVar[dict[str, Any]] = {
         "width": 128,
-        "text_scale": 1.0,
         "text_width": None,
         "heads": 4,
         "layers": 4,
@@ -46,6 +46,7 @@ class DppdccSettings(NetworkSettings):
         "first_hop": 100,
         "second_hop": 20,
         "snapshots": 5,
+        "temporal_dropout": 0.1,
         "head_dropout": 0.3,
         "text": "sentence-transformers/all-MiniLM-L12-v2",
         "cuts": 1,
@@ -58,12 +59,18 @@ class DppdccSettings(NetworkSettings):
         "validations": None,
     }
 
-    second_hop: int = Field(20, ge=0)
-    learning_rate: float = Field(3e-3, gt=0)
+    layers: int = Field(3, ge=1)
+    second_hop: int = Field(2, ge=0)
+    batch_size: int = Field(32, ge=1)
+    max_steps: int | None = Field(4000, ge=1)
+    learning_rate: float = Field(6e-3, gt=0)
     weight_decay: float = Field(1e-4, ge=0)
 
 
-class SharedSettings(SharedGraphSettings, NetworkSettings):
+class SharedSettings(NetworkSettings, SharedGraphSettings):
+    batch_size: int = Field(512, ge=1)
     augment_share: float = Field(0.25, ge=0, le=1)
-    learning_rate: float = Field(1e-2, gt=0)
+    epochs: int = Field(30, ge=1)
+    max_steps: int | None = Field(150, ge=1)
+    learning_rate: float = Field(2e-2, gt=0)
     weight_decay: float = Field(1e-4, ge=0)

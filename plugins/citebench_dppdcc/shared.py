@@ -1,7 +1,7 @@
 """`dppdcc-shared`, our variant: each year's graph is encoded once for all the targets of a step."""
 
 import numpy as np
-from scipy.stats import rankdata
+import polars as pl
 
 from citebench import Ints, Query
 from citebench.kit.graph.model import History, SharedGraphModel, select_each
@@ -33,5 +33,5 @@ class SharedDppdcc(DisentanglingModel, SharedGraphModel[Views]):
 
     def _augment(self, snapshot: Snapshot, sign: int, rng: np.random.Generator) -> Snapshot:
         # By rank: the softmax of raw counts would take a single paper from a whole graph.
-        ranks = rankdata(sign * snapshot.graph.counts[snapshot.inputs[PAPER]])
+        ranks = pl.Series(sign * snapshot.graph.counts[snapshot.inputs[PAPER]]).rank().to_numpy()
         return snapshot.without(rng.random(len(ranks)) < self.settings.drop_rate * ranks / ranks.mean())

@@ -12,5 +12,8 @@ class GnnSettings(SharedGraphSettings):
     gru: bool = True
     counts: bool = True
     dropout: float = Field(0.1, ge=0, lt=1)
+    text_width: int | None = Field(16, ge=1)
+    epochs: int = Field(100, ge=1)
+    max_steps: int | None = Field(200, ge=1)
     learning_rate: float = Field(5e-3, gt=0)
     weight_decay: float = Field(1e-3, ge=0)

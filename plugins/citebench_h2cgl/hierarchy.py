@@ -5,17 +5,62 @@ from dataclasses import dataclass
 import numpy as np
 
 from citebench import Floats, Ints
-from citebench.kit.graph.edges import number_distinct
+from citebench.kit.graph.edges import Edges, number_distinct
+from citebench.kit.graph.layers import age_classes
 from citebench.kit.graph.model import History
 from citebench.kit.graph.selection import Selection
+from citebench.kit.graph.snapshot import Block, Snapshot
+from citebench.kit.graph.timeline import PAPER
 
 
 @dataclass(frozen=True)
 class Hierarchy:
-    """`citations[g, k, k']` counts citations from the papers new in snapshot k to those that were new in k'."""
+    """All snapshots of some targets as one graph, since they share their weights.
+
+    Its snapshot nodes are numbered by position, then by target, over the positions in `snapshots`.
+
+    Attributes
+    ----------
+    citations
+        At `[target, k, k']`, the citations from the papers new at position k to those that were new at k'.
+    readout, owners
+        From the papers to their snapshot node, and back.
+    counts
+        The citation counts of the input papers, and of the papers after the first layer.
+    """
 
     history: History
     citations: Floats
+    snapshots: dict[int, Snapshot]
+    blocks: list[Block]
+    readout: Edges
+    owners: Edges
+    ages: Ints
+    counts: tuple[Ints, Ints]
+
+    @classmethod
+    def join(cls, history: History, citations: Floats) -> "Hierarchy":
+        snapshots = {position: snapshot for position, snapshot in enumerate(history.snapshots) if snapshot}
+        each = list(snapshots.values())
+        blocks = [
+            Block(
+                {
+                    relation: Edges.side_by_side([block.edges[relation] for block in layer])
+                    for relation in layer[0].edges
+                },
+                {kind: sum(block.own[kind] for block in layer) for kind in layer[0].own},
+                {kind: Edges.side_by_side([block.copies[kind] for block in layer]) for kind in layer[0].copies},
+            )
+            for layer in zip(*(snapshot.blocks for snapshot in each), strict=True)
+        ]
+        readout = Edges.side_by_side([snapshot.readout for snapshot in each])
+        ages = np.concatenate([age_classes(snapshot, history.targets) for snapshot in each])
+        counts = (
+            np.concatenate([snapshot.graph.counts[snapshot.inputs[PAPER]] for snapshot in each]),
+            np.concatenate([snapshot.graph.counts[snapshot.papers] for snapshot in each]),
+        )
+        # Every paper is read out, in order, so the receiver of edge j is the snapshot of paper j.
+        return cls(history, citations, snapshots, blocks, readout, Edges.one_each(readout.dst, len(ages)), ages, counts)
 
 
 def snapshot_citations(selections: list[Selection | None], targets: int) -> Floats:

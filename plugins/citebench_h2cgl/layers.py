@@ -18,10 +18,12 @@ from citebench.kit.graph.layers import (
     mlp,
     role_flags,
     spread,
+    summed,
 )
 from citebench.kit.graph.selection import Role
-from citebench.kit.graph.snapshot import Block, Snapshot
+from citebench.kit.graph.snapshot import Block
 from citebench.kit.graph.timeline import CITERS, PAPER, REFERENCES
+from citebench_h2cgl.hierarchy import Hierarchy
 
 MAX_COUNT = 499
 
@@ -41,12 +43,12 @@ class CGIN(nn.Module):
         angles = torch.arange(MAX_COUNT + 1)[:, None] / 10000 ** (torch.arange(0, width, 2) / width)
         self.register_buffer("sinusoid", torch.stack([angles.sin(), angles.cos()], -1).flatten(1), persistent=False)
 
-    def forward(self, block: Block, papers: Tensor, itself: Tensor, counts: Ints) -> Tensor:
+    def gather(self, block: Block, papers: Tensor, itself: Tensor, counts: Ints) -> Tensor:
+        """The input of `gin`, which the caller applies together with a paper's other GINs."""
         edges, compared = block.edges[CITERS], self.compare(papers)
-        keys = compared + lookup(self.sinusoid, np.minimum(counts, MAX_COUNT))
+        keys = lookup(self.sinusoid, np.minimum(counts, MAX_COUNT)).add_(compared)
         scores = ops.additive_scores(edges, keys, spread(block, PAPER, compared), self.w.weight, 0.01)
-        out: Tensor = self.gin(ops.aggregate(edges, papers, ops.softmax(edges, scores), itself))
-        return out
+        return ops.aggregate(edges, papers, ops.softmax(edges, scores), itself)
 
 
 class RGAT(nn.Module):
@@ -63,14 +65,13 @@ class RGAT(nn.Module):
         self.ages = nn.Parameter(torch.randn(AGE_CLASSES, width))
         self.roles = nn.Parameter(torch.randn(len(Role), width))
 
-    def forward(self, snapshot: Snapshot, block: Block | None, ages: Ints, papers: Tensor, state: Tensor) -> Tensor:
-        # Every paper of a snapshot is read out, so edge j comes from paper j.
-        edges, values = snapshot.readout, self.paper(papers)
+    def forward(self, hierarchy: Hierarchy, block: Block | None, papers: Tensor, state: Tensor) -> Tensor:
+        edges, values = hierarchy.readout, self.paper(papers)
         assert edges.values is not None
         values = spread(block, PAPER, values) if block else values
         roles = role_flags(state.device) @ self.roles
         keys = ops.aggregate(Edges.one_each(edges.values, len(roles)), roles, base=values)
-        scores = ops.additive_scores(edges, keys, self.snapshot(state) + lookup(self.ages, ages), self.a, 0.2)
+        scores = ops.additive_scores(edges, keys, self.snapshot(state) + lookup(self.ages, hierarchy.ages), self.a, 0.2)
         out: Tensor = self.out(leaky_relu(ops.aggregate(edges, values, ops.softmax(edges, scores))))
         return out
 
@@ -83,16 +84,17 @@ class NodeUpdate(nn.Module):
         self.citers, self.references, self.snapshot = CGIN(width), mlp(width, width), mlp(width, width)
         self.metadata = MetadataGINs(width, update_metadata=update_metadata, kinds=kinds)
 
-    def forward(self, snapshot: Snapshot, block: Block, nodes: States, state: Tensor) -> States:
+    def forward(self, hierarchy: Hierarchy, block: Block, nodes: States, state: Tensor) -> States:
         papers = nodes[PAPER]
         itself = spread(block, PAPER, papers)
-        counts = snapshot.graph.counts[snapshot.inputs[PAPER] if block.copies else snapshot.papers]
+        counts = hierarchy.counts[0 if block.copies else 1]
         heard = (
-            self.citers(block, papers, itself, counts)
-            + self.references(ops.aggregate(block.edges[REFERENCES], papers, base=itself))
-            + self.snapshot(ops.aggregate(Edges.one_each(snapshot.owners, len(state)), state, base=itself))
+            self.citers.gather(block, papers, itself, counts),
+            ops.aggregate(block.edges[REFERENCES], papers, base=itself),
+            ops.aggregate(hierarchy.owners, state, base=itself),
         )
-        return {kind: leaky_relu(states) for kind, states in self.metadata(block, nodes, heard).items()}
+        updated = self.metadata(block, nodes, summed((self.citers.gin, self.references, self.snapshot), heard))
+        return {kind: leaky_relu(states, inplace=True) for kind, states in updated.items()}
 
 
 class SnapshotGINs(nn.Module):

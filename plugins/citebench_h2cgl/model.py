@@ -1,6 +1,5 @@
 """H²CGL as a citebench model."""
 
-
 import numpy as np
 import torch
 from torch import Tensor
@@ -27,6 +26,7 @@ class H2cgl(GraphModel[Hierarchy]):
     network: Network
     BUDGET = ("width", "layers", "first_hop", "snapshots", "epochs")
     PREDICTION_BATCH = 1024
+    PART_NUMBERS = 600_000
 
     def make_network(self, text_width: int) -> Network:
         return Network(text_width, self.settings)
@@ -75,7 +75,7 @@ class H2cgl(GraphModel[Hierarchy]):
                 for whole in select_each(graphs, targets, settings.first_hop)
             ]
         snapshots = [selection and separate_subgraphs(selection, settings.layers - 1) for selection in selections]
-        return Hierarchy(History(targets, snapshots), citations)
+        return Hierarchy.join(History(targets, snapshots), citations)
 
     def loss(self, part: Part[Hierarchy]) -> Tensor:
         classes = torch.from_numpy(np.searchsorted(self._bounds, part.labels)).to(self.device)

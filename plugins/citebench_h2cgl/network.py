@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, linear, mse_loss, normalize
 
-from citebench.kit.graph.layers import InputMaps, States, age_classes
+from citebench.kit.graph.layers import InputMaps, States
 from citebench.kit.graph.snapshot import Snapshot
 from citebench.kit.graph.timeline import METADATA, PAPER
 from citebench_h2cgl.hierarchy import Hierarchy
@@ -22,7 +22,7 @@ class Encoder(nn.Module):
 
     def __init__(self, text_width: int, settings: H2cglSettings) -> None:
         super().__init__()
-        self.width = width = settings.width
+        width = settings.width
         metadata = tuple(kind for kind in METADATA if settings.authors or kind != "author")
         self.inputs = InputMaps(text_width, width, (PAPER, *metadata))
         self.snapshot_input = nn.Linear(text_width, width)
@@ -38,27 +38,22 @@ class Encoder(nn.Module):
         self.outputs = nn.ModuleList(nn.Linear(width, width) for _ in depths)
 
     def forward(self, hierarchy: Hierarchy) -> Tensor:
-        history, device = hierarchy.history, self.snapshot_input.weight.device
-        snapshots = {position: snapshot for position, snapshot in enumerate(history.snapshots) if snapshot}
-        ages = {position: age_classes(snapshot, history.targets) for position, snapshot in snapshots.items()}
-        states = [torch.zeros(len(history.targets), self.width, device=device)] * len(history.snapshots)
-        nodes = {}
-        for position, snapshot in snapshots.items():
-            nodes[position], state = self._start(snapshot, position)
-            states[position] = state.expand(len(history.targets), -1)
-
+        device, positions = self.snapshot_input.weight.device, list(hierarchy.snapshots)
+        inputs, years = zip(*(self._start(snapshot, k) for k, snapshot in hierarchy.snapshots.items()), strict=True)
+        nodes = {kind: torch.cat([states[kind] for states in inputs]) for kind in inputs[0]}
+        states = torch.cat(years).repeat_interleave(len(hierarchy.citations), dim=0)
+        citations = torch.from_numpy(hierarchy.citations[:, positions][:, :, positions]).to(device)
         # A snapshot that does not exist has no link to another, so leaving it out of the sum is enough.
-        present, citations = history.present(device)[..., None], torch.from_numpy(hierarchy.citations).to(device)
+        present = hierarchy.history.present(device)[:, positions, None]
+
         outputs = []
         for depth, (readout, across, output) in enumerate(zip(self.readouts, self.across, self.outputs, strict=True)):
-            for position, snapshot in snapshots.items():
-                block = snapshot.blocks[depth] if depth < len(self.updates) else None
-                state = states[position]
-                states[position] = readout(snapshot, block, ages[position], nodes[position][PAPER], state)
-                if block:
-                    nodes[position] = self.updates[depth](snapshot, block, nodes[position], state)
-            sequence = across(citations, torch.stack([state.float() for state in states], dim=1))
-            states = list(sequence.unbind(1))
+            block = hierarchy.blocks[depth] if depth < len(self.updates) else None
+            read = readout(hierarchy, block, nodes[PAPER], states)
+            if block:
+                nodes = self.updates[depth](hierarchy, block, nodes, states)
+            sequence = across(citations, read.unflatten(0, (len(positions), -1)).transpose(0, 1))
+            states = sequence.transpose(0, 1).flatten(0, 1)
             outputs.append((output(sequence).float() * present).sum(1))
         return torch.stack(outputs).mean(0)
 

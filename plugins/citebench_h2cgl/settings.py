@@ -10,7 +10,6 @@ from citebench.kit.graph.model import GraphSettings
 class H2cglSettings(GraphSettings):
     PAPER: ClassVar[dict[str, Any]] = {
         "width": 256,
-        "text_scale": 1.0,
         "text_width": None,
         "heads": 4,
         "layers": 4,
@@ -28,7 +27,7 @@ class H2cglSettings(GraphSettings):
     }
 
     width: int = Field(32, ge=2, multiple_of=2)
-    layers: int = Field(2, ge=2)
+    layers: int = Field(3, ge=2)
     first_hop: int = Field(100, ge=1)
     authors: bool = True
     class_bounds: tuple[int, ...] = ()
@@ -36,6 +35,7 @@ class H2cglSettings(GraphSettings):
     contrast_weight: float = Field(0.5, ge=0)
     temperature: float = Field(0.4, gt=0)
     drop_rate: float = Field(0.1, ge=0, le=1)
+    max_steps: int | None = Field(2000, ge=1)
     learning_rate: float = Field(3e-3, gt=0)
     weight_decay: float = Field(1e-4, ge=0)
 

@@ -6,7 +6,7 @@ import pytest
 
 import citebench
 from citebench import CitebenchError
-from citebench.kit.text import MINILM, TextEncoder
+from citebench.kit.text import MINILM, create_encoder, load_encoder
 from tests.corpora import with_another_future
 
 TITLES = ["Volume rendering of medical scans", "Rendering volumes from CT scans", "Supersymmetric gauge theory", None]
@@ -20,28 +20,27 @@ def corpus():
 
 @pytest.mark.parametrize("name", ["tfidf", "auto"])
 def test_like_texts_get_like_vectors_which_are_cached(corpus, name, tmp_path, monkeypatch):
-    encoder = TextEncoder.create(name, corpus)
+    encoder = create_encoder(name, corpus)
     vectors = encoder.vectors(corpus)
     assert encoder.name == (MINILM if name == "auto" else name)
     assert np.linalg.norm(vectors, axis=1) == pytest.approx([1, 1, 1, 0], abs=1e-5)
     assert vectors[0] @ vectors[1] > 0.2 + vectors[0] @ vectors[2]
     encoder.save(tmp_path / "encoder")
-    monkeypatch.delattr(type(encoder), "encode")
-    monkeypatch.setattr(TextEncoder, "encode", None)
-    assert np.array_equal(TextEncoder.load(tmp_path / "encoder").vectors(corpus), vectors)
+    monkeypatch.setattr(type(encoder), "encode", None)
+    assert np.array_equal(load_encoder(tmp_path / "encoder").vectors(corpus), vectors)
 
 
 def test_later_papers_do_not_move_a_pretrained_vector(corpus, tmp_path, monkeypatch):
-    encoder = TextEncoder.create(MINILM, corpus)
+    encoder = create_encoder(MINILM, corpus)
     before = encoder.vectors(corpus.cut(2000))
     monkeypatch.setenv("CITEBENCH_CACHE", str(tmp_path / "another"))
     assert np.array_equal(encoder.vectors(with_another_future(corpus, 2000))[:3], before)
 
 
 def test_a_simulated_corpus_needs_no_download(corpus):
-    assert TextEncoder.create("auto", replace(corpus, simulated=True)).name == "tfidf"
+    assert create_encoder("auto", replace(corpus, simulated=True)).name == "tfidf"
 
 
 def test_a_checkpoint_that_cannot_be_had_is_an_error_not_another_encoder(corpus, tmp_path):
     with pytest.raises(CitebenchError, match="Could not load the text encoder"):
-        TextEncoder.create(str(tmp_path), corpus).vectors(corpus)
+        create_encoder(str(tmp_path), corpus).vectors(corpus)

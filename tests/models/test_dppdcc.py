@@ -4,7 +4,6 @@ import pytest
 import torch
 
 import citebench
-from citebench.kit.graph import model as graph_model
 from citebench.kit.graph import ops
 from citebench.kit.graph.edges import Edges
 from citebench.kit.graph.snapshot import Block
@@ -39,7 +38,7 @@ def test_the_path_for_other_devices_equals_them_too(monkeypatch):
 
 
 def test_predicted_parts_equal_the_literal_equations_however_the_batch_is_split(monkeypatch):
-    monkeypatch.setitem(graph_model._PART_NUMBERS, "cpu", 3000)
+    monkeypatch.setattr(Dppdcc, "PART_NUMBERS", 3000)
     pair = Pair(Dppdcc, TINY | {"second_hop": 2}, tangled(2))
     rows = np.arange(0, 60, 3)
     parts = pair.parts(rows)

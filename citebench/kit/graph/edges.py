@@ -34,6 +34,16 @@ class Edges:
         """Receiver i hears from `src[i]` alone."""
         return cls(np.arange(len(src) + 1, dtype=np.int32), src.astype(np.int32, copy=False), senders)
 
+    @classmethod
+    def side_by_side(cls, parts: "list[Edges]") -> "Edges":
+        """Separate graphs as one, with their nodes numbered in turn."""
+        senders = np.cumsum([0, *(part.senders for part in parts)], dtype=np.int32)
+        edges = np.cumsum([0, *(len(part.src) for part in parts)], dtype=np.int32)
+        ptr = np.concatenate([*(part.ptr[:-1] + start for part, start in zip(parts, edges, strict=False)), edges[-1:]])
+        src = np.concatenate([part.src + start for part, start in zip(parts, senders, strict=False)])
+        values = [part.values for part in parts if part.values is not None]
+        return cls(ptr, src, int(senders[-1]), np.concatenate(values) if values else None)
+
     @property
     def receivers(self) -> int:
         return len(self.ptr) - 1

@@ -1,10 +1,13 @@
 """The layers that the graph models share."""
 
+from collections.abc import Sequence
 from math import sqrt
+from typing import cast
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import linear
 
 from citebench.corpus import Ints
 from citebench.kit.graph.ops import aggregate, average
@@ -20,12 +23,22 @@ def mlp(inputs: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(nn.Linear(inputs, inputs), nn.LeakyReLU(inplace=True), nn.Linear(inputs, outputs))
 
 
+def summed(mlps: Sequence[nn.Sequential], inputs: Sequence[Tensor]) -> Tensor:
+    """The sum of several `mlp`s, each on its own input. The second maps accumulate into one tensor."""
+    hidden = [activate(first(x)) for (first, activate, _), x in zip(mlps, inputs, strict=True)]
+    seconds = [cast(nn.Linear, second) for _, _, second in mlps]
+    total = linear(hidden[0], seconds[0].weight, torch.stack([second.bias for second in seconds]).sum(0))
+    for units, second in zip(hidden[1:], seconds[1:], strict=True):
+        total.addmm_(units, second.weight.T.to(total.dtype))
+    return total
+
+
 def attention_map(width: int) -> nn.Linear:
     """A linear map that starts as in GAT: Xavier-normal with gain sqrt(2), and no bias."""
-    linear = nn.Linear(width, width)
-    nn.init.xavier_normal_(linear.weight, sqrt(2))
-    nn.init.zeros_(linear.bias)
-    return linear
+    layer = nn.Linear(width, width)
+    nn.init.xavier_normal_(layer.weight, sqrt(2))
+    nn.init.zeros_(layer.bias)
+    return layer
 
 
 def attention_vector(width: int, heads: int) -> nn.Parameter:
@@ -71,8 +84,8 @@ class InputMaps(nn.Module):
     def forward(self, snapshot: Snapshot) -> States:
         device = next(self.parameters()).device
         return {
-            kind: linear(torch.from_numpy(snapshot.graph.vectors(kind, snapshot.inputs[kind])).to(device))
-            for kind, linear in self.maps.items()
+            kind: layer(torch.from_numpy(snapshot.graph.vectors(kind, snapshot.inputs[kind])).to(device))
+            for kind, layer in self.maps.items()
         }
 
 
@@ -98,10 +111,9 @@ class MetadataGINs(nn.Module):
     def forward(self, block: Block, states: States, paper_terms: Tensor) -> States:
         """The new states. A paper's is the sum over these relations and the `paper_terms` of the others."""
         papers = own(block, PAPER, states[PAPER])
-        heard = [
-            gin(aggregate(block.edges[kind, PAPER], states[kind], base=papers)) for kind, gin in self.to_paper.items()
-        ]
-        updated = {PAPER: spread(block, PAPER, sum(heard[1:], heard[0]), paper_terms)}
+        heard = [aggregate(block.edges[kind, PAPER], states[kind], base=papers) for kind in self.to_paper]
+        gins = [cast(nn.Sequential, gin) for gin in self.to_paper.values()]
+        updated = {PAPER: spread(block, PAPER, summed(gins, heard), paper_terms)}
         for kind, gin in self.from_paper.items():
             pool = average if kind in self.averaged else aggregate
             itself = spread(block, kind, own(block, kind, states[kind]))

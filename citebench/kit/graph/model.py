@@ -1,7 +1,7 @@
 """The base of models that read a window of yearly graphs."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 import torch
@@ -15,8 +15,6 @@ from citebench.kit.graph.timeline import Timeline, YearGraph
 from citebench.kit.neural import Inputs, NeuralModel, NeuralSettings
 from citebench.tasks import Examples, Query
 
-# Numbers in one state tensor of all snapshots. It bounds memory, and on a CPU keeps tensors in the cache.
-_PART_NUMBERS = {"cpu": 2_500_000, "cuda": 20_000_000}
 # Papers x width up to which whole yearly graphs train in about 3 GB. Larger ones are sampled.
 _WHOLE_GRAPH_NUMBERS = 1_600_000
 _WHOLE_FANOUT, _SAMPLED_FANOUT = 100, 4
@@ -70,6 +68,8 @@ class GraphModel(NeuralModel[Timeline, Inputs]):
     """A network over the graphs of the last `snapshots` years."""
 
     settings: GraphSettings
+    # Papers x width that a CPU encodes at once, which bounds the memory. A GPU takes eight times as many.
+    PART_NUMBERS: ClassVar[int] = 2_500_000
 
     def make_source(self, corpus: Corpus, text: Floats) -> Timeline:
         return Timeline(corpus, text)
@@ -95,7 +95,7 @@ class GraphModel(NeuralModel[Timeline, Inputs]):
     def split_by_size(self, papers: Ints) -> list[Ints]:
         """Divide targets, given their numbers of papers, into even runs that are small enough to encode at once."""
         load = np.cumsum(papers) * self.settings.width
-        runs = -(-load[-1] // _PART_NUMBERS[self.device.type])
+        runs = -(-load[-1] // (self.PART_NUMBERS * (1 if self.device.type == "cpu" else 8)))
         run = (load - 1) * runs // load[-1]
         return np.split(np.arange(len(run)), np.flatnonzero(np.diff(run)) + 1)
 

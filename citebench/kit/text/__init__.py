@@ -1,0 +1,44 @@
+"""Cached text vectors for the papers of a cut. Each encoder's libraries are imported only if it is used."""
+
+import json
+from pathlib import Path
+
+from safetensors.numpy import load_file
+
+from citebench.corpus import Corpus
+from citebench.kit.text.encoder import TFIDF, TextEncoder, paper_texts, principal_axes
+
+__all__ = ["MINILM", "TFIDF", "TextEncoder", "create_encoder", "load_encoder", "paper_texts", "principal_axes"]
+
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+def create_encoder(name: str, corpus: Corpus, device: str = "cpu") -> TextEncoder:
+    """`name` is `tfidf`, which learns its words from `corpus`, a transformers checkpoint, or `auto`.
+
+    `auto` is MiniLM, except on a corpus that is simulated or has no text: there it has nothing to read.
+    """
+    if name == "auto":
+        name = MINILM if not corpus.simulated and (paper_texts(corpus) != "").any() else TFIDF
+    if name != TFIDF:
+        return _pretrained(name, device)
+    from citebench.kit.text.tfidf import TfidfEncoder
+
+    return TfidfEncoder.fit(paper_texts(corpus))
+
+
+def load_encoder(path: Path, device: str = "cpu") -> TextEncoder:
+    """Open what `TextEncoder.save` wrote."""
+    arrays = load_file(path)
+    name, words = json.loads(arrays["header"].tobytes())
+    if name != TFIDF:
+        return _pretrained(name, device)
+    from citebench.kit.text.tfidf import TfidfEncoder
+
+    return TfidfEncoder(words, arrays["projection"])
+
+
+def _pretrained(checkpoint: str, device: str) -> TextEncoder:
+    from citebench.kit.text.pretrained import PretrainedEncoder
+
+    return PretrainedEncoder(checkpoint, device)

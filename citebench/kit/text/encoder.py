@@ -1,0 +1,76 @@
+"""What all text encoders share: the cache, and saving."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+from safetensors.numpy import save_file
+
+from citebench.corpus import Corpus, Floats
+from citebench.files import atomic, cache_dir, digest
+from citebench.progress import progress
+
+TFIDF = "tfidf"
+
+
+def paper_texts(corpus: Corpus) -> pl.Series:
+    """Each paper's title and abstract as one text, empty if it has neither."""
+    return corpus.papers.select(pl.concat_str("title", "abstract", separator=". ", ignore_nulls=True)).to_series()
+
+
+def principal_axes(vectors: Floats, count: int | None) -> Floats:
+    """The `count` orthogonal directions that keep most of the vectors, as columns. None keeps every coordinate."""
+    if count is None or count >= vectors.shape[1]:
+        return np.eye(vectors.shape[1], dtype=np.float32)
+    axes = np.linalg.eigh((vectors.T @ vectors).astype(np.float64)).eigenvectors
+    return np.ascontiguousarray(axes[:, ::-1][:, :count], np.float32)
+
+
+class TextEncoder(ABC):
+    """Turns title and abstract into a vector of length 1, or 0 for a paper with no text."""
+
+    name: str
+    chunk_size: int
+
+    def save(self, path: Path) -> None:
+        """Store the checkpoint's name, or all that TF-IDF learned."""
+        words, arrays = self._learned()
+        header = np.frombuffer(json.dumps([self.name, words]).encode(), np.uint8)
+        with atomic(path) as scratch:
+            save_file({"header": header, **arrays}, scratch)
+
+    def vectors(self, corpus: Corpus) -> Floats:
+        """One row for each paper of the corpus."""
+        parts = []
+        with progress("Encoding text", len(corpus)) as bar:
+            for texts in self._chunks(corpus):
+                path = cache_dir() / "vectors" / self._identity / f"{digest(texts)}.npy"
+                if not path.is_file():
+                    with atomic(path) as scratch, scratch.open("wb") as file:
+                        np.save(file, self.encode(texts))
+                parts.append(np.load(path))
+                bar.advance(len(texts))
+        return np.concatenate(parts)
+
+    def _chunks(self, corpus: Corpus) -> Iterator[list[str]]:
+        # A vector's last bits depend on its batch. No batch spans two years, so no later paper can move them.
+        years = pl.DataFrame({"year": corpus.years, "text": paper_texts(corpus)})
+        for cohort in years.partition_by("year", maintain_order=True):
+            for chunk in cohort.iter_slices(self.chunk_size):
+                yield chunk["text"].to_list()
+
+    @abstractmethod
+    def encode(self, texts: list[str]) -> Floats:
+        """The vectors of some texts, without the cache."""
+
+    @property
+    @abstractmethod
+    def _identity(self) -> str:
+        """Differs between any two encoders whose vectors differ."""
+
+    def _learned(self) -> tuple[list[str], dict[str, Any]]:
+        return [], {}
