@@ -26,7 +26,8 @@ def test_paper_settings(benchmark, real_data, name, phase, year):
     rows = rng.permutation(len(cut))[: 3 * size]
     examples = Examples(cut, rows, 3, corpus.citation_counts(year + 1, year + 3)[rows])
     source = Timeline(cut, rng.standard_normal((len(cut), TEXT_WIDTHS[name]), np.float32) / 20)
-    model.network = model.make_network(TEXT_WIDTHS[name])
+    model.text_width = TEXT_WIDTHS[name]
+    model.network = model.make_network()
     model.study(source, [examples])
     optimizer = make_optimizer(model.network, model.settings)
 

@@ -7,7 +7,11 @@ _PAPERSCAPE = "George and Knegjens, Paperscape, doi:10.5281/zenodo.10052 (ODbL 1
 
 @hookimpl
 def register_tasks() -> list[TaskSpec]:
-    return [TaskSpec("impact", "citebench.tasks.impact:Impact", "Each paper's citations in the next H years")]
+    return [
+        TaskSpec("impact", "citebench.tasks.impact:Impact", "Each paper's citations in the next H years", "sequence"),
+        TaskSpec("sequence", "citebench.tasks.sequence:Sequence", "The same, through each of those years"),
+        TaskSpec("cold-start", "citebench.tasks.cold_start:ColdStart", "The same for new papers, not yet cited"),
+    ]
 
 
 @hookimpl
@@ -31,6 +35,7 @@ def register_datasets() -> list[DatasetSpec]:
             format="vispub",
             last_full_year=2023,
             test_year=2018,
+            cohorts=5,
             horizon=5,
             credit="Isenberg et al., vispubdata.org, TVCG 2017; Hao et al., Thirty-two Years of IEEE VIS, TVCG 2022",
         ),

@@ -38,7 +38,9 @@ class ModelSpec(Spec):
 
 @dataclass(frozen=True)
 class TaskSpec(Spec):
-    """`target` is a subclass of `citebench.Task`."""
+    """`target` is a subclass of `citebench.Task`. It also takes the models of the task that it `borrows` from."""
+
+    borrows: str | None = None
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,7 @@ class DatasetSpec(Spec):
     last_full_year: int | None = None
     horizon: int | None = None
     test_year: int | None = None
+    cohorts: int = 1
     mirror_folder: str | None = None
     credit: str = ""
 

@@ -16,7 +16,7 @@ from citebench.errors import CitebenchError, unknown_name
 class Settings(BaseModel):
     """A model's settings. Subclass it with one typed field, and its default, for each."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, hide_input_in_errors=True)
 
     @classmethod
     def parse(cls, values: Mapping[str, object]) -> Self:
@@ -30,6 +30,10 @@ class Settings(BaseModel):
             fault = error.errors()[0]
             subject = f"Setting {fault['loc'][0]}={fault['input']!r}" if fault["loc"] else "Settings"
             raise CitebenchError(f"{subject}: {fault['msg'].removeprefix('Value error, ')}.") from error
+
+    def model_name(self, registered: str) -> str:
+        """The name to report under. Settings that make it another model should change it."""
+        return registered
 
     @field_validator("*", mode="before")
     @classmethod

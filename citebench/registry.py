@@ -44,12 +44,22 @@ class Registry:
                 merged[kind].append(spec)
         vars(self).update(merged)
 
+    def models_for(self, task: str) -> list[ModelSpec]:
+        """A task's own models, then those that it borrows."""
+        own = [spec for spec in self.models if spec.task == task]
+        lender, names = find("task", task, self.tasks).borrows, {spec.name for spec in own}
+        return own + [spec for spec in self.models if spec.task == lender and spec.name not in names]
+
+    def tasks_of(self, model: str) -> list[str]:
+        """The tasks that a model can run on."""
+        return [task.name for task in self.tasks if any(spec.name == model for spec in self.models_for(task.name))]
+
     def model(self, task: str, name: str) -> ModelSpec:
         """The model of that name for a task."""
-        tasks = [spec.task for spec in self.models if spec.name == name]
+        candidates, tasks = self.models_for(task), self.tasks_of(name)
         if tasks and task not in tasks:
             raise CitebenchError(f"Model {name!r} does not do the task {task!r}. It does: {', '.join(tasks)}.")
-        return find("model", name, [spec for spec in self.models if spec.task == task])
+        return find("model", name, candidates)
 
 
 def _identity(spec: Spec) -> tuple[str, str | None]:

@@ -83,3 +83,19 @@ def cli(monkeypatch, capsys):
         return SimpleNamespace(code=stop.value.code, out=out, err=err)
 
     return invoke
+
+
+@pytest.fixture(scope="session")
+def tiny_bert(tmp_path_factory):
+    """A random BERT of three narrow layers that knows the words of `tangled`, in a folder."""
+    import torch
+    import transformers
+
+    folder = tmp_path_factory.mktemp("tiny-bert")
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "aa", "bb", "cc", "dd", "ee", "ff"]
+    transformers.BertTokenizer({word: number for number, word in enumerate(words)}).save_pretrained(folder)
+    sizes = {"hidden_size": 16, "intermediate_size": 32, "num_hidden_layers": 3, "num_attention_heads": 2}
+    torch.manual_seed(0)
+    config = transformers.BertConfig(vocab_size=len(words), initializer_range=0.3, **sizes)
+    transformers.BertModel(config).save_pretrained(folder)
+    return str(folder)

@@ -62,3 +62,24 @@ def tangled(seed, papers=60):
     citing, cited = rng.integers(papers - 4, size=5 * papers), (rng.random(5 * papers) ** 2 * (papers - 4)).astype(int)
     citations = pl.DataFrame({"citing": table["id"].gather(citing), "cited": table["id"].gather(cited)})
     return citebench.build_corpus(table, citations, last_full_year=2012, simulated=True)
+
+
+def increments(corpus, query, horizon=None):
+    """A query's labels, counted one citation at a time."""
+    years = dict(corpus.papers.select("id", "year").rows())
+    window = range(query.year + 1, query.year + (horizon or query.horizon) + 1)
+    cited = [cited for citing, cited in tables(corpus)[1].rows() if max(years[citing], years[cited]) in window]
+    return [cited.count(name) for name in query.ids]
+
+
+def with_other_citations_at_birth(corpus, year):
+    """The same corpus, with other citations to the papers of `year` from that year and before."""
+    papers, citations = tables(corpus)
+    cohort, existing = papers.filter(year=year)["id"], papers.filter(pl.col("year") <= year)["id"]
+    kept = citations.filter(~(pl.col("cited").is_in(cohort.implode()) & pl.col("citing").is_in(existing.implode())))
+    added = pl.DataFrame(
+        {end: ids.sample(60, with_replacement=True, seed=1) for end, ids in (("citing", existing), ("cited", cohort))}
+    )
+    return citebench.build_corpus(
+        papers, pl.concat([kept, added]), last_full_year=corpus.last_full_year, simulated=corpus.simulated
+    )

@@ -58,7 +58,8 @@ def python(code, **environment):
 
 
 def command(line, blocked=()):
-    return f"import sys; sys.modules.update(dict.fromkeys({blocked})); sys.argv[1:] = {line.split()}; import citebench.__main__"
+    setup = f"import sys; sys.modules.update(dict.fromkeys({blocked})); sys.argv[1:] = {line.split()}"
+    return f"{setup}; import citebench.__main__"
 
 
 @pytest.mark.parametrize("line", ["list", "--help", "run --help"])

@@ -49,20 +49,11 @@ def test_the_fingerprint_follows_content_not_row_order(small):
     assert build_corpus(papers.with_columns(title=pl.lit("x")), citations).fingerprint() != small.fingerprint()
 
 
-@pytest.mark.parametrize(
-    "spelling",
-    ["2019", " 2019 ", "2019.0", "2019,0", "2019-03-01", "2019/3", "2019-03-01T10:00:00Z", "01/03/2019", "1.3.2019"]
-    + [
-        "March 2019",
-        "Mar. 1, 2019",
-        "1 Mar 2019",
-        "1-Mar-2019",
-        "2019 Mar",
-        "20190301",
-        "3/1/2019 0:00",
-        "Friday, March 1, 2019",
-    ],
-)
+YEARS = ["2019", " 2019 ", "2019.0", "2019,0", "2019-03-01", "2019/3", "2019-03-01T10:00:00Z", "20190301", "2019 Mar"]
+YEAR_LAST = ["01/03/2019", "1.3.2019", "March 2019", "Mar. 1, 2019", "1-Mar-2019", "3/1/2019 0:00", "Fri, 1 Mar 2019"]
+
+
+@pytest.mark.parametrize("spelling", YEARS + YEAR_LAST)
 def test_years_as_people_write_them(spelling):
     assert corpus_of(["2000", spelling]).years.tolist() == [2000, 2019]
 

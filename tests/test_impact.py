@@ -6,15 +6,7 @@ import citebench
 from citebench import CitebenchError
 from citebench.tasks import Options
 from citebench.tasks.impact import Impact
-from tests.corpora import tables, tangled, with_another_future
-
-
-def increments(corpus, query):
-    """The labels, counted one citation at a time."""
-    years = dict(corpus.papers.select("id", "year").rows())
-    window = range(query.year + 1, query.year + query.horizon + 1)
-    cited = [cited for citing, cited in tables(corpus)[1].rows() if max(years[citing], years[cited]) in window]
-    return [cited.count(name) for name in query.ids]
+from tests.corpora import increments, tangled, with_another_future
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -26,7 +18,7 @@ def test_truth_and_labels_are_the_citations_of_their_windows(seed):
     assert task.truth().select("prev", "fresh", "immed").rows() == [
         (y <= 2006, y > 2006, y == 2009) for y in query.corpus.years
     ]
-    for examples in (*training.recent(3), training.valid, training.examples(2007, horizon=2)):
+    for examples in (*training.recent(3), *training.valid, training.examples(2007, horizon=2)):
         assert examples.labels.tolist() == increments(corpus, examples)
         assert examples.corpus.citations["year"].max() <= examples.year
     assert training.cuts_used == {2004, 2005, 2006, 2007}
@@ -41,19 +33,19 @@ def test_validation_papers_are_held_out_of_every_cut_and_are_what_the_valid_spli
     corpus = citebench.simulate(6000)
     task = Impact(corpus, Options(split="valid"))
     training = task.training()
-    valid = set(training.valid.ids)
-    assert len(valid) / len(training.valid.corpus) == pytest.approx(0.15, abs=0.02)
+    valid = set(training.valid[0].ids)
+    assert len(valid) / len(training.valid[0].corpus) == pytest.approx(0.15, abs=0.02)
     assert all(valid.isdisjoint(examples.ids) for examples in training.recent(5))
     assert task.truth().select("id", "truth").rows() == list(
-        zip(training.valid.ids, training.valid.labels, strict=True)
+        zip(training.valid[0].ids, training.valid[0].labels, strict=True)
     )
 
 
 @pytest.mark.parametrize(("horizon", "train", "valid"), [(5, 2010, 2012), (3, 2012, 2013), (2, 2013, 2013)])
 def test_the_published_protocol_has_the_papers_windows(horizon, train, valid):
     training = Impact("demo", Options(protocol="published", test_year=2015, horizon=horizon)).training()
-    assert (training.examples().year, training.valid.year) == (train, valid)
-    assert all(len(examples) == len(examples.corpus) for examples in (training.examples(), training.valid))
+    assert (training.examples().year, training.valid[0].year) == (train, valid)
+    assert all(len(examples) == len(examples.corpus) for examples in (training.examples(), *training.valid))
 
 
 def test_max_targets_is_a_nested_sample_that_ignores_the_future(small):
@@ -63,8 +55,8 @@ def test_max_targets_is_a_nested_sample_that_ignores_the_future(small):
     assert len(sample(small, 20)) == 20
     assert sample(small, 20) < sample(small, 50) == sample(with_another_future(small, 2017), 50)
     training = Impact(small, Options(horizon=2, max_targets=40)).training()
-    assert len(training.examples()) + len(training.valid) == 40
-    assert 0 < len(training.valid) < 15  # the two hashes are unrelated
+    assert len(training.examples()) + len(training.valid[0]) == 40
+    assert 0 < len(training.valid[0]) < 15  # the two hashes are unrelated
 
 
 @pytest.mark.parametrize(
@@ -79,7 +71,7 @@ def test_max_targets_is_a_nested_sample_that_ignores_the_future(small):
 )
 def test_default_years(small, options, years):
     task = Impact(small, Options(**options))
-    assert (task.year, task.horizon) == years
+    assert (task.years["test"], task.years["horizon"]) == years
 
 
 @pytest.mark.parametrize(

@@ -44,3 +44,17 @@ def ranked_rows(results: list[Result]) -> list[Row]:
         return rows
     sign = 1 if metric in LOWER_IS_BETTER else -1
     return sorted(rows, key=lambda row: sign * fmean(row.values("total", metric) or [sign * float("inf")]))
+
+
+def row_name(row: Row, rows: list[Row]) -> str:
+    """The model's name, with what sets this row apart from its defaults and from the board's other rows."""
+    run = row.first
+    changes = [f"{name}={_typed(value)}" for name, value in run.changed_settings.items()]
+    if any(other.first.model == run.model and other.first.model_version != run.model_version for other in rows):
+        changes.insert(0, f"version {run.model_version}")
+    return run.model + (f" ({', '.join(changes)})" if changes else "")
+
+
+def _typed(value: object) -> str:
+    """A setting as `--set` takes it."""
+    return ",".join(map(str, value)) if isinstance(value, list) else str(value)

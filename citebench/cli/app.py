@@ -108,7 +108,9 @@ def run(
 
 @app.command()
 def score(
-    predictions: Annotated[Path, Argument(help="A CSV or Parquet file with the columns id and prediction.")],
+    predictions: Annotated[
+        Path, Argument(help="A CSV or Parquet file with the columns id, prediction and, for sequence, step.")
+    ],
     task: TaskName,
     data: DataName = "demo",
     test_year: TestYear = None,

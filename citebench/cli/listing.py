@@ -8,12 +8,17 @@ from citebench.registry import Registry
 def describe_registry(found: Registry) -> str:
     """A table for each kind of thing that plugins register."""
     models = [
-        (spec.name, spec.task, spec.kind, spec.summary + (" [pretrained]" if spec.pretrained else ""))
-        for spec in sorted(found.models, key=lambda spec: spec.task)
+        (
+            spec.name,
+            ", ".join(found.tasks_of(spec.name)),
+            spec.kind,
+            spec.summary + (" [pretrained]" if spec.pretrained else ""),
+        )
+        for spec in {spec.name: spec for spec in found.models}.values()
     ]
     tables = {
         ("Task", ""): [(spec.name, spec.summary) for spec in found.tasks],
-        ("Model", "Task", "Kind", ""): models,
+        ("Model", "Tasks", "Kind", ""): models,
         ("Data set", ""): [(spec.name, spec.summary) for spec in found.datasets],
         ("Format", ""): [(spec.name, spec.summary) for spec in found.formats],
     }

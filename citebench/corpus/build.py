@@ -74,10 +74,7 @@ def _text(name: str) -> pl.Expr:
 
 
 def _text_list(column: pl.Series) -> pl.Series:
-    if column.dtype.is_nested():
-        items = column.cast(pl.List(pl.String))
-    else:
-        items = column.cast(pl.String).str.split(";")
+    items = column.cast(pl.List(pl.String)) if column.dtype.is_nested() else column.cast(pl.String).str.split(";")
     item = pl.element().str.strip_chars()
     return items.fill_null([]).list.eval(item).list.filter(pl.element() != "").list.unique(maintain_order=True)
 

@@ -24,6 +24,7 @@ class Dataset:
     horizon: int | None = None
     test_year: int | None = None
     credit: str = ""
+    cohorts: int = 1
 
 
 Data = str | Path | Corpus | Dataset
@@ -49,7 +50,7 @@ def _open(data: Data) -> Dataset:
     if isinstance(data, str) and data in specs:
         spec = specs[data]
         corpus = store.load(fetch(data)) if spec.format else load(spec)()
-        return Dataset(data, corpus, spec.horizon, spec.test_year, spec.credit)
+        return Dataset(data, corpus, spec.horizon, spec.test_year, spec.credit, spec.cohorts)
     folder = Path(data).expanduser()
     if folder.is_file():
         raise CitebenchError(f"{folder} is a file. Name the folder that holds papers.csv and citations.csv.")

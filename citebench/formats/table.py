@@ -23,10 +23,7 @@ def read_table(path: Path, required: tuple[str, ...]) -> pl.DataFrame:
     if not path.is_file():
         raise CitebenchError(f"There is no file {path}.")
     try:
-        if path.suffix.lower() == ".parquet":
-            table = pl.read_parquet(path, glob=False)
-        else:
-            table = _read_csv(path, required)
+        table = pl.read_parquet(path, glob=False) if path.suffix.lower() == ".parquet" else _read_csv(path, required)
     except UnicodeDecodeError as error:
         raise CitebenchError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from error
     except (pl.exceptions.PolarsError, csv.Error) as error:

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy import sparse
 
 from citebench.corpus import Corpus, Floats, Ints
-from citebench.kit.tables import citation_matrix, membership
+from citebench.kit.tables import citation_matrix, membership, row_maxima, row_means
 
 HISTORY_YEARS = 6
 Features = Iterator[tuple[str, Floats | Ints]]
@@ -48,8 +47,8 @@ def _neighbours(corpus: Corpus, rows: Ints, signals: dict[str, Floats]) -> Featu
     yield "references", np.diff(references.indptr)
     for name, links in (("references", references), ("citers", citers)):
         for signal, values in signals.items():
-            yield f"mean {signal} of {name}", _row_means(links, values[links.indices])
-        yield f"top recent of {name}", _row_maxima(links, signals["recent"][links.indices])
+            yield f"mean {signal} of {name}", row_means(links, values[links.indices])
+        yield f"top recent of {name}", row_maxima(links, signals["recent"][links.indices])
     # Citers with short reference lists say more about each paper on them.
     weight = np.exp(-signals["age"] / 2)
     yield "fading citations", citers @ weight
@@ -64,25 +63,9 @@ def _colleagues(corpus: Corpus, rows: Ints, column: str, signals: dict[str, Floa
     others = members.sum(axis=0)[own.indices] - 1
     is_new = (corpus.years >= corpus.last_full_year - 2).astype(np.float64)
     yield f"number of {column}", np.diff(own.indptr)
-    yield f"most other papers of {column}", _row_maxima(own, others)
+    yield f"most other papers of {column}", row_maxima(own, others)
     for signal, values in (signals | {"newness": is_new}).items():
         # One imagined paper with the value 0 shrinks the mean of a short record.
         record = ((values @ members)[own.indices] - values[paper]) / (others + 1)
-        yield f"mean {signal} of {column}", _row_means(own, record)
-        yield f"top {signal} of {column}", _row_maxima(own, record)
-
-
-def _row_means(links: sparse.csr_array, values: Floats) -> Floats:
-    means: Floats = _reduce_rows(np.add, links, values) / np.maximum(np.diff(links.indptr), 1)
-    return means
-
-
-def _row_maxima(links: sparse.csr_array, values: Floats) -> Floats:
-    return _reduce_rows(np.maximum, links, values)
-
-
-def _reduce_rows(operation: np.ufunc, links: sparse.csr_array, values: Floats) -> Floats:
-    filled = np.diff(links.indptr) > 0
-    reduced = np.full(len(filled), np.nan)
-    reduced[filled] = operation.reduceat(values, links.indptr[:-1][filled])
-    return reduced
+        yield f"mean {signal} of {column}", row_means(own, record)
+        yield f"top {signal} of {column}", row_maxima(own, record)

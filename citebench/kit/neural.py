@@ -1,4 +1,4 @@
-"""The base of forecasting models that train a network on text vectors."""
+"""The base of forecasting models that train a network."""
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
@@ -18,7 +18,6 @@ from citebench import metrics
 from citebench.corpus import Corpus, Floats, Ints
 from citebench.kit.devices import autocast, choose_device, has_bfloat16
 from citebench.kit.saving import SavableModel
-from citebench.kit.text import TFIDF, create_encoder, load_encoder, principal_axes
 from citebench.kit.training import Objective, TrainingSettings, built_ahead, train
 from citebench.progress import progress
 from citebench.tasks import Examples, Query, Training
@@ -37,9 +36,6 @@ class NeuralSettings(TrainingSettings):
 
     preset: Literal["default", "paper"] = "default"
     cuts: int = Field(3, ge=1)
-    text: str = Field("auto", min_length=1)
-    text_width: int | None = Field(8, ge=1)
-    width: int = Field(32, ge=1)
     max_valid: int = Field(4000, ge=1)
 
     @model_validator(mode="before")
@@ -77,12 +73,20 @@ class NeuralModel(SavableModel, Generic[Source, Inputs]):
     BUDGET: ClassVar[tuple[str, ...]] = ()
     PREDICTION_BATCH: ClassVar[int] = 256
 
+    @property
     @abstractmethod
-    def make_network(self, text_width: int) -> nn.Module:
+    def width(self) -> int:
+        """The width of the network's main products."""
+
+    def prepare(self, cuts: list[Examples]) -> None:
+        """Settle what the network's shape and the sources depend on. What `notes.details` holds is saved."""
+
+    @abstractmethod
+    def make_network(self) -> nn.Module:
         """A new network."""
 
     @abstractmethod
-    def make_source(self, corpus: Corpus, text: Floats) -> Source:
+    def make_source(self, corpus: Corpus) -> Source:
         """What batches are built from, for queries of this corpus's year or earlier."""
 
     def study(self, source: Source, cuts: list[Examples]) -> None:
@@ -92,7 +96,7 @@ class NeuralModel(SavableModel, Generic[Source, Inputs]):
     def make_parts(
         self, source: Source, query: Query, chosen: Ints, rng: np.random.Generator | None
     ) -> Sequence[Part[Inputs]]:
-        """The batch of the targets `query.rows[chosen]`, in order. With `rng` it is for training."""
+        """The batch of the targets `query.rows[chosen]`. With `rng` it is for training."""
 
     @abstractmethod
     def loss(self, part: Part[Inputs]) -> Tensor:
@@ -110,27 +114,24 @@ class NeuralModel(SavableModel, Generic[Source, Inputs]):
     def precision(self) -> str:
         if self.settings.precision != "auto":
             return self.settings.precision
-        return "bfloat16" if self.settings.width >= _BFLOAT16_WIDTH and has_bfloat16(self.device) else "float32"
+        return "bfloat16" if self.width >= _BFLOAT16_WIDTH and has_bfloat16(self.device) else "float32"
 
     def fit(self, training: Training) -> None:
         objective = self.objective(training)
         train(self.network, objective, self.settings, self.context, self.notes)
         self.notes.device = str(self.device)
-        self.notes.pretrained = None if self.encoder.name == TFIDF else self.encoder.name
-        self.notes.reduced_budget = self._shortfall()
+        self.notes.reduced_budget = ", ".join(self.shortfalls()) or None
         parameters = sum(weights.numel() for weights in self.network.parameters())
-        self.notes.details |= {"text": self.encoder.name, "precision": self.precision, "parameters": parameters}
+        self.notes.details |= {"precision": self.precision, "parameters": parameters}
 
     def objective(self, training: Training) -> Objective[tuple[Part[Inputs], float]]:
-        """Set up the encoder and a new network, and return what they are to be trained on."""
+        """Set up a new network, and return what it is to be trained on."""
         cuts, valid = training.recent(self.settings.cuts), training.valid
-        self.encoder = create_encoder(self.settings.text, cuts[0].corpus, str(self.device))
-        self._basis = principal_axes(self.encoder.vectors(cuts[0].corpus), self.settings.text_width)
-        source = self._source(valid.corpus)
+        self.prepare(cuts)
+        source = self.make_source(max(cuts[:1] + valid[:1], key=lambda examples: examples.year).corpus)
         torch.manual_seed(self.context.seed)
-        self.network = self.make_network(self._basis.shape[1]).to(self.device)
+        self.network = self.make_network().to(self.device)
         self.study(source, cuts)
-        checked = np.unique(np.linspace(0, len(valid) - 1, min(len(valid), self.settings.max_valid)).astype(np.int64))
 
         @lru_cache(1)
         def plan(epoch: int) -> list[tuple[Examples, Ints]]:
@@ -155,22 +156,28 @@ class NeuralModel(SavableModel, Generic[Source, Inputs]):
             with autocast(self.device, self.precision):
                 return self.loss(part) * share
 
-        def error() -> float | None:
-            if not len(valid):
-                return None
-            batches = [self.infer(parts) for parts in self._batches(source, valid, checked)]
-            return metrics.male(valid.labels[checked], np.concatenate([columns["prediction"] for columns in batches]))
+        return Objective(steps_per_epoch, batch, loss, lambda: self._error(source, valid))
 
-        return Objective(steps_per_epoch, batch, loss, error)
+    def _error(self, source: Source, valid: list[Examples]) -> float | None:
+        """MALE on an even sample of about `max_valid` validation targets."""
+        truth, predictions, total = [], [], sum(map(len, valid))
+        for examples in valid:
+            size = min(len(examples), -(-self.settings.max_valid * len(examples) // total))
+            chosen = np.linspace(0, len(examples) - 1, size).astype(np.int64)
+            for parts in self._batches(source, examples, chosen):
+                scored = examples.scored[np.concatenate([part.chosen for part in parts])]
+                truth.append(np.concatenate([part.labels for part in parts])[scored])
+                predictions.append(self.infer(parts)["prediction"][scored])
+        return metrics.male(np.concatenate(truth), np.concatenate(predictions)) if valid else None
 
     def predict(self, query: Query) -> pl.DataFrame:
-        source, order = self._source(query.corpus), np.argsort(query.rows)
-        batches = []
+        batches, order = [], []
         with progress("Predicting", len(query)) as bar:
-            for parts in self._batches(source, query, order):
+            for parts in self._batches(self.make_source(query.corpus), query, np.argsort(query.rows)):
                 batches.append(self.infer(parts))
+                order += [part.chosen for part in parts]
                 bar.advance(len(batches[-1]["prediction"]))
-        back = np.argsort(order)
+        back = np.argsort(np.concatenate(order))
         return query.answer(**{name: np.concatenate([batch[name] for batch in batches])[back] for name in batches[0]})
 
     def infer(self, parts: Sequence[Part[Inputs]]) -> dict[str, Floats]:
@@ -182,20 +189,12 @@ class NeuralModel(SavableModel, Generic[Source, Inputs]):
         return columns | {"prediction": np.expm1(columns["prediction"].astype(np.float64).clip(0))}
 
     def write_state(self, folder: Path) -> None:
-        self.encoder.save(folder / "text.safetensors")
-        save_file(
-            {"text_basis": torch.from_numpy(self._basis), **self.network.state_dict()}, folder / "network.safetensors"
-        )
+        weights = {name: tensor.to("cpu", copy=True) for name, tensor in self.network.state_dict().items()}
+        save_file(weights, folder / "network.safetensors")
 
     def read_state(self, folder: Path) -> None:
-        self.encoder = load_encoder(folder / "text.safetensors", str(self.device))
-        weights = load_file(folder / "network.safetensors")
-        self._basis = weights.pop("text_basis").numpy()
-        self.network = self.make_network(self._basis.shape[1]).to(self.device)
-        self.network.load_state_dict(weights)
-
-    def _source(self, corpus: Corpus) -> Source:
-        return self.make_source(corpus, self.encoder.vectors(corpus) @ self._basis)
+        self.network = self.make_network().to(self.device)
+        self.network.load_state_dict(load_file(folder / "network.safetensors"))
 
     def _batches(self, source: Source, query: Query, chosen: Ints) -> Iterator[Sequence[Part[Inputs]]]:
         size = self.PREDICTION_BATCH
@@ -205,8 +204,8 @@ class NeuralModel(SavableModel, Generic[Source, Inputs]):
 
         return built_ahead(build, range(-(-len(chosen) // size)), self.device)
 
-    def _shortfall(self) -> str | None:
+    def shortfalls(self) -> list[str]:
+        """Each way in which this run had less than the paper's model."""
         paper = self.settings.PAPER
         used = self.settings.model_dump() | {"epochs": self.notes.details["epochs"]}
-        less = [f"{name} {used[name]:g} (paper: {paper[name]})" for name in self.BUDGET if used[name] < paper[name]]
-        return ", ".join(less) or None
+        return [f"{name} {used[name]:g} (paper: {paper[name]})" for name in self.BUDGET if used[name] < paper[name]]

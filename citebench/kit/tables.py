@@ -1,10 +1,13 @@
-"""A cut's links as sparse matrices."""
+"""A cut's links as sparse matrices, and the user's own tables."""
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
-from citebench.corpus import Corpus, Ints
+from citebench.corpus import Corpus, Floats, Ints
+from citebench.formats.table import read_table
+
+__all__ = ["citation_matrix", "incidence", "membership", "read_table", "row_maxima", "row_means"]
 
 
 def incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> sparse.csr_array:
@@ -34,3 +37,21 @@ def membership(corpus: Corpus, column: str, most: int | None = None) -> sparse.c
     pairs = (pairs.explode("value") if is_list else pairs).drop_nulls().with_row_index("position")
     codes = pairs.select(pl.col("position").min().over("value").rank("dense") - 1).to_series().to_numpy()
     return incidence(pairs["row"].to_numpy(), codes, (len(corpus), int(codes.max()) + 1 if len(codes) else 0))
+
+
+def row_means(links: sparse.csr_array, values: Floats) -> Floats:
+    """Each row's mean of `values`, which has one for each stored entry. NaN for an empty row."""
+    means: Floats = _reduce_rows(np.add, links, values) / np.maximum(np.diff(links.indptr), 1)
+    return means
+
+
+def row_maxima(links: sparse.csr_array, values: Floats) -> Floats:
+    """The same, with the largest value."""
+    return _reduce_rows(np.maximum, links, values)
+
+
+def _reduce_rows(operation: np.ufunc, links: sparse.csr_array, values: Floats) -> Floats:
+    filled = np.diff(links.indptr) > 0
+    reduced = np.full(len(filled), np.nan)
+    reduced[filled] = operation.reduceat(values, links.indptr[:-1][filled])
+    return reduced

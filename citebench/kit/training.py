@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Generic, Literal, TypeVar
+from typing import ClassVar, Generic, Literal, TypeVar
 
 import numpy as np
 import torch
@@ -26,6 +26,8 @@ Item = TypeVar("Item")
 
 class TrainingSettings(Settings):
     """The settings of the loop; see docs/kit.md."""
+
+    DECOUPLED_DECAY: ClassVar[bool] = False
 
     epochs: int = Field(10, ge=1)
     max_steps: int | None = Field(None, ge=1)
@@ -61,10 +63,9 @@ class Objective(Generic[Part]):
 
 
 def make_optimizer(network: nn.Module, settings: TrainingSettings) -> torch.optim.Optimizer:
-    """Adam, with coupled weight decay."""
-    return torch.optim.Adam(
-        network.parameters(), settings.learning_rate, weight_decay=settings.weight_decay, fused=True
-    )
+    """Adam, or AdamW where the model's weight decay is decoupled."""
+    adam = torch.optim.AdamW if settings.DECOUPLED_DECAY else torch.optim.Adam
+    return adam(network.parameters(), settings.learning_rate, weight_decay=settings.weight_decay, fused=True)
 
 
 def take_step(

@@ -22,7 +22,7 @@ def join_truth(predictions: pl.DataFrame, truth: pl.DataFrame, key: tuple[str, .
     _require(predictions, (*key, "prediction"))
     if taken := sorted((set(predictions.columns) & set(truth.columns)) - set(key)):
         raise CitebenchError(f"The predictions have a column {taken[0]!r}, a name that the task uses.")
-    numbers = [_numbers(predictions[name]).cast(truth.schema[name]) for name in key if name != "id"]
+    numbers = [_whole_numbers(predictions[name]) for name in key if name != "id"]
     table = predictions.with_columns(pl.col("id").cast(pl.String), *numbers, _numbers(predictions["prediction"]))
     faults = {
         "not finite (NaN, infinite or empty)": table.filter(~pl.col("prediction").is_finite().fill_null(False)),
@@ -39,6 +39,14 @@ def join_truth(predictions: pl.DataFrame, truth: pl.DataFrame, key: tuple[str, .
 
 def _require(table: pl.DataFrame, columns: tuple[str, ...]) -> None:
     require_columns(table, columns, "The table of predictions")
+
+
+def _whole_numbers(column: pl.Series) -> pl.Series:
+    numbers = _numbers(column)
+    whole = numbers.cast(pl.Int64, strict=False)
+    if len(wrong := column.filter((whole != numbers).fill_null(True))):
+        raise CitebenchError(f"Column {column.name!r} must hold whole numbers, not {first_few(wrong)}.")
+    return whole
 
 
 def _numbers(column: pl.Series) -> pl.Series:

@@ -1,5 +1,6 @@
 """The verbs `run` and `score`."""
 
+import hashlib
 import os
 import re
 import shutil
@@ -49,12 +50,18 @@ def run(
     if not (isinstance(model_type, type) and issubclass(model_type, Model)):
         raise CitebenchError(f"{spec.target} is not a subclass of citebench.Model.")
     parsed = model_type.Settings.parse(settings or {})
-    values = parsed.model_dump(mode="json")
+    values, model = parsed.model_dump(mode="json"), parsed.model_name(model)
+    files = [
+        hashlib.sha256(value.read_bytes()).hexdigest()
+        for _, value in parsed
+        if isinstance(value, Path) and value.is_file()
+    ]
 
     problem: Task = load(task_spec)(data, task_options)
+    problem.serve(spec.task)
     truth, training = problem.truth(), problem.training()
     result = _describe(task, problem, truth, model)
-    key = digest([result.comparison_key, model, spec.version, values, seed])
+    key = digest([result.comparison_key, model, spec.version, values, seed, *files])
     with _workdir(digest([key, __version__, device])) as workdir:
         with _blame(model, "fit"):
             started = time.perf_counter()
@@ -64,7 +71,7 @@ def run(
         with _blame(model, "predict"):
             answers = [instance.predict(query) for query in problem.queries()]
             finished = time.perf_counter()
-        table = _checked(model, answers, truth, problem.key)
+        table = _checked(model, answers, truth, problem)
 
         notes = instance.notes
         fields = {
@@ -161,12 +168,12 @@ def _blame(model: str, stage: str) -> Iterator[None]:
         ) from error
 
 
-def _checked(model: str, answers: list[Any], truth: pl.DataFrame, key: tuple[str, ...]) -> pl.DataFrame:
+def _checked(model: str, answers: list[Any], truth: pl.DataFrame, problem: Task) -> pl.DataFrame:
     for answer in answers:
         if not isinstance(answer, pl.DataFrame):
             raise ModelError(f"Model {model!r} returned {type(answer).__name__}. Return query.answer(predictions).")
     try:
-        return join_truth(pl.concat(answers), truth, key)
+        return join_truth(pl.concat(map(problem.convert, answers)), truth, problem.key)
     except CitebenchError as error:
         raise ModelError(f"Model {model!r} cannot be scored. {error}") from error
 

@@ -1,23 +1,35 @@
 """What a forecasting model receives."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 import polars as pl
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from citebench.corpus import Corpus, Ints
 
 
 @dataclass(frozen=True, eq=False)
 class Query:
-    """The papers to predict (`rows` of `corpus.papers`), and the corpus as of the observation year."""
+    """The papers to predict (`rows` of `corpus.papers`), and the corpus as of the observation year.
+
+    Attributes
+    ----------
+    stepwise
+        A sequence is wanted: for k = 1 to `horizon`, the citations through the k-th year ahead.
+    same_year
+        The steps are instead the corpus's last `horizon` years, and each counts all citations up to
+        its year. Only the published protocol of `sequence` asks this.
+    """
 
     corpus: Corpus
     rows: Ints
     horizon: int
+    stepwise: bool = field(default=False, kw_only=True)
+    same_year: bool = field(default=False, kw_only=True)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -32,21 +44,34 @@ class Query:
         """The targets' ids."""
         return self.corpus.papers["id"].gather(self.rows)
 
-    def answer(self, prediction: ArrayLike, **columns: ArrayLike) -> pl.DataFrame:
-        """Key predicted citation counts, given in the order of `rows` or as one number, by id.
+    @property
+    def step_years(self) -> Ints:
+        """The last year that each step counts."""
+        return np.arange(1, self.horizon + 1) + self.year - (self.horizon if self.same_year else 0)
 
-        Further `columns` are stored with the predictions.
+    @cached_property
+    def scored(self) -> NDArray[np.bool_]:
+        """Which predictions count, in the shape of the labels: all but the steps before a paper exists."""
+        exists: NDArray[np.bool_] = self.corpus.years[self.rows, None] <= self.step_years
+        return exists if self.stepwise else exists[:, -1]
+
+    def answer(self, prediction: ArrayLike, **columns: ArrayLike) -> pl.DataFrame:
+        """Key predicted citation counts by id. Further `columns` are stored with them.
+
+        Each is in the order of `rows` (targets x steps, for a sequence), or one value for all targets.
         """
-        values = {"prediction": np.asarray(prediction, np.float64), **columns}
-        for name, value in values.items():
-            if np.shape(value) not in {(), (len(self),)}:
-                raise ValueError(f"{name} has the shape {np.shape(value)}, for {len(self)} targets")
-        return pl.DataFrame({"id": self.ids, **{name: np.full(len(self), value) for name, value in values.items()}})
+        shape, places = self.scored.shape, self.scored.nonzero()
+        table = {"id": self.ids.gather(places[0])} | ({"step": pl.Series(places[1] + 1)} if self.stepwise else {})
+        for name, value in {"prediction": np.asarray(prediction, np.float64), **columns}.items():
+            if np.shape(value) not in {(), shape[1:], shape}:
+                raise ValueError(f"{name} has the shape {np.shape(value)}, not {shape}")
+            table[name] = pl.Series(np.broadcast_to(value, shape)[places])
+        return pl.DataFrame(table)
 
 
 @dataclass(frozen=True, eq=False)
 class Examples(Query):
-    """A query with its labels: citation counts, in the order of `rows`. They are not in its corpus."""
+    """A query with its labels: citation counts, in the order of `rows`."""
 
     labels: Ints
 
@@ -65,7 +90,7 @@ class Training:
     def __init__(
         self,
         examples: Callable[[int, int], Examples],
-        valid: Callable[[], Examples],
+        valid: Callable[[], list[Examples]],
         first_year: int,
         year: int,
         horizon: int,
@@ -85,12 +110,12 @@ class Training:
             self.cuts_used.add(year)
         return examples
 
-    def recent(self, cuts: int) -> list[Examples]:
-        """The examples of up to `cuts` consecutive years, from `year` backwards."""
-        years = range(self.year, max(self.year - cuts, self.first_year - 1), -1)
-        return [examples for year in years if len(examples := self.examples(year))]
+    def recent(self, cuts: int | None = None) -> list[Examples]:
+        """The examples of the last `cuts` years that have any, or of all, from `year` backwards."""
+        each_year = (self.examples(year) for year in range(self.year, self.first_year - 1, -1))
+        return list(islice(filter(len, each_year), cuts))
 
     @cached_property
-    def valid(self) -> Examples:
-        """The validation examples. A very small corpus may have none."""
+    def valid(self) -> list[Examples]:
+        """The validation examples, newest first: one set, or one for each cohort. A tiny corpus may have none."""
         return self._valid()

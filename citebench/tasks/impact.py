@@ -3,7 +3,8 @@
 import polars as pl
 
 from citebench import metrics
-from citebench.tasks.forecast import ForecastTask, count_errors
+from citebench.corpus.build import require_columns
+from citebench.tasks.forecast import ForecastTask, count_errors, truth_table, within_cohorts
 from citebench.tasks.task import Metrics
 
 
@@ -12,22 +13,26 @@ class Impact(ForecastTask):
 
     version = 1
 
+    def serve(self, model_task: str) -> None:
+        self.stepwise = model_task == "sequence"
+
+    def convert(self, answer: pl.DataFrame) -> pl.DataFrame:
+        if not self.stepwise:
+            return answer
+        require_columns(answer, ("step",), "The table of predictions")
+        return answer.filter(pl.col("step") == self.plan.horizon).drop("step")
+
     def truth(self) -> pl.DataFrame:
-        query = self._query
-        table = query.corpus.papers.select("id", "year")[query.rows]
-        return table.with_columns(
-            truth=self._observer.labels(query),
-            prev=pl.col("year") <= query.year - self.horizon,
-            fresh=pl.col("year") > query.year - self.horizon,
-            immed=pl.col("year") == query.year,
+        (targets,) = self.targets
+        age = targets.year - pl.col("year")
+        return self.convert(truth_table(targets)).with_columns(
+            prev=age >= targets.horizon, fresh=age < targets.horizon, immed=age == 0
         )
 
     @classmethod
     def score(cls, table: pl.DataFrame) -> Metrics:
         slices = {"total": table} | {name: table.filter(name) for name in ("prev", "fresh", "immed")}
-        return {name: count_errors(part) | {"spearman": _cohort_spearman(part)} for name, part in slices.items()}
-
-
-def _cohort_spearman(table: pl.DataFrame) -> float | None:
-    columns = table["truth"], table["prediction"].clip(0), table["year"]
-    return metrics.mean_over_groups(metrics.spearman, *(column.to_numpy() for column in columns))
+        return {
+            name: count_errors(part) | {"spearman": within_cohorts(metrics.spearman, part)}
+            for name, part in slices.items()
+        }

@@ -64,6 +64,13 @@ class Task(ABC):
     def __init__(self, data: Data, options: Options) -> None:
         self.options = options
 
+    def serve(self, model_task: str) -> None:  # noqa: B027
+        """Called first, with the task that the model was written for: this one, or the one that it borrows from."""
+
+    def convert(self, answer: pl.DataFrame) -> pl.DataFrame:
+        """A borrowed model's answer as one to this task."""
+        return answer
+
     @abstractmethod
     def training(self) -> Any:
         """The argument of the model's `fit`."""

@@ -1,6 +1,7 @@
-"""Baselines with at most one number to learn."""
+"""Baselines with at most one number to learn for each step."""
 
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 import polars as pl
@@ -12,13 +13,17 @@ from citebench.kit.saving import SavableModel
 class Mean(SavableModel):
     """Gives every paper the mean of the training labels, taken on the log scale."""
 
+    CUTS: ClassVar[int | None] = 1
     level: Floats
 
     def fit(self, training: Training) -> None:
-        self.level = np.expm1(self.centre(np.log1p(training.examples().labels)))
+        logs = np.ma.concatenate(
+            [np.ma.array(np.log1p(cut.labels), mask=~cut.scored) for cut in training.recent(self.CUTS)]
+        )
+        self.level = np.expm1(np.ma.filled(self.centre(logs), 0))
 
-    def centre(self, logs: Floats) -> Floats:
-        return np.asarray(logs.mean(axis=0))
+    def centre(self, logs: np.ma.MaskedArray) -> Floats:
+        return np.ma.asarray(logs.mean(axis=0))
 
     def predict(self, query: Query) -> pl.DataFrame:
         return query.answer(self.level)
@@ -33,18 +38,47 @@ class Mean(SavableModel):
 class Median(Mean):
     """Gives every paper the median of the training labels, taken on the log scale."""
 
-    def centre(self, logs: Floats) -> Floats:
-        return np.asarray(np.median(logs, axis=0))
+    def centre(self, logs: np.ma.MaskedArray) -> Floats:
+        return np.ma.asarray(np.ma.median(logs, axis=0))
 
 
-class Persistence(SavableModel):
-    """Predicts that the next H years bring as many citations as the last H did."""
+class CohortMean(Mean):
+    """For cold start, where each cut holds other papers: the mean over all of them."""
 
-    def predict(self, query: Query) -> pl.DataFrame:
-        return query.answer(query.corpus.citation_counts(query.year - query.horizon + 1)[query.rows])
+    CUTS = None
+
+
+class CohortMedian(Median):
+    CUTS = None
+
+
+class _Rule(SavableModel):
+    """Learns nothing, so it has nothing to save."""
 
     def write_state(self, folder: Path) -> None:
-        """Nothing is learned."""
+        pass
 
     def read_state(self, folder: Path) -> None:
-        """Nothing is learned."""
+        pass
+
+
+class Persistence(_Rule):
+    """Predicts that the next k years bring as many citations as the last k did."""
+
+    def predict(self, query: Query) -> pl.DataFrame:
+        counts = query.corpus.citation_counts
+        if query.same_year:
+            steps = [counts(last=year - 1) + counts(year - 1, year - 1) for year in query.step_years]
+        else:
+            steps = [counts(query.year - back) for back in range(query.horizon)]
+        predictions = np.stack(steps, axis=1)[query.rows]
+        return query.answer(predictions if query.stepwise else predictions[:, -1])
+
+
+class InDegree(_Rule):
+    """Predicts a paper's citations so far. Where that is right, a protocol is no forecast."""
+
+    def predict(self, query: Query) -> pl.DataFrame:
+        return query.answer(
+            np.stack([query.corpus.citation_counts(last=year) for year in query.step_years], axis=1)[query.rows]
+        )

@@ -1,14 +1,18 @@
 """Gradient-boosted trees on plain features."""
 
+from collections.abc import Iterator, Sequence
+from itertools import repeat
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from pydantic import Field
 from sklearn.ensemble import HistGradientBoostingRegressor
 
 import citebench
-from citebench import Floats, Query, Training
+from citebench import Corpus, Floats, Ints, Query, Training
 from citebench.kit.features import paper_features
 from citebench.kit.saving import SavableModel
 
@@ -22,6 +26,14 @@ class TreesSettings(citebench.Settings):
     learning_rate: float = Field(0.05, gt=0)
     leaves: int = Field(15, ge=2)
     min_leaf: int = Field(30, ge=1)
+
+
+class CohortTreesSettings(TreesSettings):
+    """A cut gives only its new papers, so it takes many more cuts."""
+
+    cuts: int = Field(30, ge=1)
+    rounds: int = Field(150, ge=2)
+    leaves: int = Field(8, ge=2)
 
 
 class MedianBooster:
@@ -63,37 +75,63 @@ class MedianBooster:
 
 
 class Trees(SavableModel):
-    """Trains on the examples of several cuts, the newer ones weighing more."""
+    """Trains on the examples of several cuts, the newer ones weighing more. A sequence has a booster for each step."""
 
     Settings = TreesSettings
     settings: TreesSettings
 
     def fit(self, training: Training) -> None:
-        features, logs, weights = [], [], []
-        for examples in training.recent(self.settings.cuts):
-            features.append(_features(examples))
-            logs.append(np.log1p(examples.labels))
-            weights.append(np.full(len(examples), self.settings.cut_decay ** (training.year - examples.year)))
-        data = (np.concatenate(parts) for parts in (features, logs, weights))
-        self.booster = MedianBooster.fit(*data, settings=self.settings, seed=self.context.seed)
+        cuts, self.boosters = training.recent(self.settings.cuts), []
+        logs = np.log1p(np.concatenate([_by_step(cut.labels) for cut in cuts]))
+        scored = np.concatenate([_by_step(cut.scored) for cut in cuts])
+        weights = np.concatenate(
+            [np.full(len(cut), self.settings.cut_decay ** (cuts[0].year - cut.year)) for cut in cuts]
+        )
+        for step, features in enumerate(_features_by_step(cuts)):
+            # A window's first years may hold no training paper.
+            rows = scored[:, step] if scored[:, step].any() else scored[:, -1]
+            self.boosters.append(
+                MedianBooster.fit(features[rows], logs[rows, step], weights[rows], self.settings, self.context.seed)
+            )
 
     def predict(self, query: Query) -> pl.DataFrame:
-        return query.answer(np.expm1(self.booster.predict(_features(query))))
+        steps = zip(self.boosters, _features_by_step([query]), strict=True)
+        logs = np.stack([booster.predict(features) for booster, features in steps], axis=1)
+        rising = np.minimum.accumulate(logs[:, ::-1], axis=1)[:, ::-1]  # counts add up, so no step exceeds the next
+        return query.answer(np.expm1(rising).reshape(query.scored.shape))
 
     def write_state(self, folder: Path) -> None:
         import skops.io  # slow to import, and only saving needs it
 
-        skops.io.dump(vars(self.booster), folder / "booster.skops")
+        skops.io.dump([vars(booster) for booster in self.boosters], folder / "booster.skops")
 
     def read_state(self, folder: Path) -> None:
         import skops.io
 
-        self.booster = MedianBooster(**skops.io.load(folder / "booster.skops", trusted=_TRUSTED))
+        self.boosters = [MedianBooster(**pair) for pair in skops.io.load(folder / "booster.skops", trusted=_TRUSTED)]
 
 
-def _features(query: Query) -> Floats:
+class CohortTrees(Trees):
+    Settings = CohortTreesSettings
+
+
+def _by_step(values: NDArray[Any]) -> NDArray[Any]:
+    return values.reshape(len(values), -1)
+
+
+def _features_by_step(queries: Sequence[Query]) -> Iterator[Floats]:
+    first = queries[0]
+    if first.same_year:
+        # A row that is not yet in a year's graph is not scored there, so any other may stand in.
+        cuts = (first.corpus.cut(max(year, first.corpus.years[0])) for year in first.step_years.tolist())
+        return (_features(cut, np.minimum(first.rows, len(cut) - 1)) for cut in cuts)
+    features = np.concatenate([_features(query.corpus, query.rows) for query in queries])
+    return repeat(features, first.horizon if first.stepwise else 1)
+
+
+def _features(corpus: Corpus, rows: Ints) -> Floats:
     # Below every real value, so a split can set it apart; a column of NaN alone could not be binned.
-    return np.nan_to_num(paper_features(query.corpus, query.rows)[1], nan=-100, copy=False)
+    return np.nan_to_num(paper_features(corpus, rows)[1], nan=-100, copy=False)
 
 
 def _joined(features: Floats, means: Floats) -> Floats:

@@ -34,8 +34,8 @@ class DisentanglingModel(GraphModel[Views]):
     network: Network
     SHARED: ClassVar[bool]
 
-    def make_network(self, text_width: int) -> Network:
-        return Network(text_width, self.settings, shared=self.SHARED)
+    def make_network(self) -> Network:
+        return Network(self.text_width, self.settings, shared=self.SHARED)
 
     def study(self, source: Timeline, cuts: list[Examples]) -> None:
         super().study(source, cuts)

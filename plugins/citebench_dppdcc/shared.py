@@ -5,7 +5,8 @@ import polars as pl
 
 from citebench import Ints, Query
 from citebench.kit.graph.model import History, SharedGraphModel, select_each
-from citebench.kit.graph.snapshot import Snapshot, shared_graph
+from citebench.kit.graph.neighbourhood import shared_graph
+from citebench.kit.graph.snapshot import Snapshot
 from citebench.kit.graph.timeline import PAPER, Timeline
 from citebench.kit.neural import Part
 from citebench_dppdcc.model import DisentanglingModel, Views

@@ -6,7 +6,7 @@ from torch.nn.functional import smooth_l1_loss
 
 from citebench import Ints, Query
 from citebench.kit.graph.model import History, SharedGraphModel, select_each
-from citebench.kit.graph.snapshot import shared_graph
+from citebench.kit.graph.neighbourhood import shared_graph
 from citebench.kit.graph.timeline import Timeline
 from citebench.kit.neural import Part
 from citebench_gnn.network import RELATIONS, Network
@@ -20,8 +20,8 @@ class Gnn(SharedGraphModel[History]):
     settings: GnnSettings
     network: Network
 
-    def make_network(self, text_width: int) -> Network:
-        return Network(text_width, self.settings)
+    def make_network(self) -> Network:
+        return Network(self.text_width, self.settings)
 
     def make_parts(
         self, source: Timeline, query: Query, chosen: Ints, rng: np.random.Generator | None

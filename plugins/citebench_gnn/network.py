@@ -3,23 +3,20 @@
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch_geometric.nn import GATConv, HGTConv, SAGEConv
+from torch_geometric.nn import GATConv, SAGEConv
 
 from citebench import Floats, Ints
+from citebench.kit.graph.hgt import BlockHGT
 from citebench.kit.graph.layers import InputMaps, States, mlp, own
 from citebench.kit.graph.model import History
 from citebench.kit.graph.ops import aggregate, edge_index
 from citebench.kit.graph.snapshot import Block, Snapshot
-from citebench.kit.graph.timeline import CITERS, PAPER, REFERENCES, Relation, sender_kind
+from citebench.kit.graph.timeline import CITERS, PAPER, REFERENCES, sender_kind
 from citebench_gnn.settings import GnnSettings
 
 KINDS = (PAPER, "author", "venue")
 RELATIONS = (REFERENCES, CITERS, ("author", PAPER), ("venue", PAPER), (PAPER, "author"), (PAPER, "venue"))
 _COUNT_FEATURES = 5
-
-
-def _edge_type(relation: Relation) -> tuple[str, str, str]:
-    return sender_kind(relation), relation[0], relation[1]
 
 
 class Layer(nn.Module):
@@ -32,9 +29,7 @@ class Layer(nn.Module):
         self.relations = [relation for relation in RELATIONS if relation[1] in self.kinds]
         self.hgt = None
         if settings.conv == "hgt":
-            self.hgt = HGTConv(
-                width, width, (list(KINDS), [_edge_type(relation) for relation in self.relations]), heads
-            )
+            self.hgt = BlockHGT(tuple(self.relations), width, heads)
         else:
             self.convs = nn.ModuleList(
                 SAGEConv(width, width, root_weight=relation == REFERENCES or relation[0] == PAPER)
@@ -44,15 +39,14 @@ class Layer(nn.Module):
             )
 
     def forward(self, block: Block, nodes: States) -> States:
-        links = {relation: edge_index(block.edges[relation], nodes[PAPER].device) for relation in self.relations}
         itself = {kind: own(block, kind, nodes[kind]) for kind in self.kinds}
         if self.hgt:
-            everyone = self.hgt(nodes, {_edge_type(relation): index for relation, index in links.items()})
-            heard = {kind: own(block, kind, everyone[kind]) for kind in self.kinds}
+            heard = self.hgt(block, nodes)
         else:
             heard = dict.fromkeys(self.kinds, 0)
-            for conv, (relation, index) in zip(self.convs, links.items(), strict=True):
-                heard[relation[1]] += conv((nodes[sender_kind(relation)], itself[relation[1]]), index)
+            for conv, relation in zip(self.convs, self.relations, strict=True):
+                links = edge_index(block.edges[relation], nodes[PAPER].device)
+                heard[relation[1]] += conv((nodes[sender_kind(relation)], itself[relation[1]]), links)
         return {kind: itself[kind] + heard[kind].relu() for kind in self.kinds}
 
 

@@ -28,8 +28,8 @@ class H2cgl(GraphModel[Hierarchy]):
     PREDICTION_BATCH = 1024
     PART_NUMBERS = 600_000
 
-    def make_network(self, text_width: int) -> Network:
-        return Network(text_width, self.settings)
+    def make_network(self) -> Network:
+        return Network(self.text_width, self.settings)
 
     def study(self, source: Timeline, cuts: list[Examples]) -> None:
         super().study(source, cuts)

@@ -5,8 +5,9 @@ import pytest
 import citebench
 from citebench.kit.graph import timeline
 from citebench.kit.graph.edges import number_distinct
+from citebench.kit.graph.neighbourhood import shared_graph
 from citebench.kit.graph.selection import Role, select
-from citebench.kit.graph.snapshot import separate_subgraphs, shared_graph
+from citebench.kit.graph.snapshot import separate_subgraphs
 from citebench.kit.graph.timeline import CITERS, REFERENCES, YearGraph
 from tests.corpora import tangled
 from tests.literal.graphs import Year

@@ -20,7 +20,8 @@ class Pair:
         self.examples = Examples(corpus, np.arange(len(corpus)), 1, rng.geometric(0.3, len(corpus)) - 1)
         self.source, self.model = Timeline(corpus, text), model_type(self.settings, Context(device="cpu"))
         torch.manual_seed(0)
-        self.model.network = self.network = self.model.make_network(text_width)
+        self.model.text_width = text_width
+        self.model.network = self.network = self.model.make_network()
         self.model.study(self.source, [self.examples])
         with torch.no_grad():  # so that no weight is a 0 or a 1, behind which a fault could hide
             for weights in self.network.parameters():

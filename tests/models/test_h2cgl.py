@@ -5,6 +5,7 @@ import torch
 from citebench.kit.graph.timeline import YearGraph
 from citebench_h2cgl.model import H2cgl
 from citebench_h2cgl.negatives import Negatives
+from citebench_h2cgl.network import Network
 from tests.corpora import tangled
 from tests.literal import h2cgl as literal
 from tests.literal.compare import Pair
@@ -30,7 +31,7 @@ def test_predictions_equal_the_literal_equations():
 
 
 def test_the_paper_preset_has_as_many_weights_as_train_in_the_authors_model():
-    network = H2cgl(H2cgl.Settings.parse({"preset": "paper"})).make_network(300)
+    network = Network(300, H2cgl.Settings.parse({"preset": "paper"}))
     padding = 4 * 4 * 256  # each of their layers has four rows of zeros in its tables of roles and ages
     assert sum(weights.numel() for weights in network.parameters()) == 6_260_816 - padding
 

@@ -63,8 +63,11 @@ class Edges:
         ptr, src, positions = _transpose(self.ptr, self.src, self.senders)
         return Edges(ptr, src, self.receivers), positions
 
-    def reverse(self) -> "Edges":
-        """Every edge turned round. Each receiver's senders ascend."""
+    def reverse(self, order: Ints | None = None) -> "Edges":
+        """Every edge turned round. Each receiver's senders ascend, or follow `order`, a permutation of them."""
+        if order is not None:
+            turned = self.take(order).reverse()
+            return turned.with_senders(order[turned.src], self.receivers)
         ptr, src, positions = _transpose(self.ptr, self.src, self.senders)
         return Edges(ptr, src, self.receivers, self._values_at(positions))
 

@@ -51,7 +51,7 @@ def score_gradient(
     parts: Ints, ptr: Ints, src: Ints, other: Floats, own: Floats, a: Floats, slope: float, grad: Floats,
     out: Floats, a_terms: Floats,
 ) -> None:  # fmt: skip
-    """The gradient of `score` for one end's nodes. As `lrelu(x) = x lrelu'(x)`, each end also gives its share of a's."""
+    """The gradient of `score` for one end's nodes. As `lrelu(x) = x lrelu'(x)`, each end adds its share of a's."""
     heads, channels = a.shape
     for part in prange(len(parts) - 1):
         for i in range(parts[part], parts[part + 1]):

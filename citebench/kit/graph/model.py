@@ -8,11 +8,12 @@ import torch
 from pydantic import Field, model_validator
 from torch import Tensor
 
-from citebench.corpus import Corpus, Floats, Ints
+from citebench.corpus import Corpus, Ints
 from citebench.kit.graph.selection import Selection, select
 from citebench.kit.graph.snapshot import Snapshot
 from citebench.kit.graph.timeline import Timeline, YearGraph
-from citebench.kit.neural import Inputs, NeuralModel, NeuralSettings
+from citebench.kit.neural import Inputs
+from citebench.kit.text.model import TextModel, TextSettings
 from citebench.tasks import Examples, Query
 
 # Papers x width up to which whole yearly graphs train in about 3 GB. Larger ones are sampled.
@@ -20,7 +21,7 @@ _WHOLE_GRAPH_NUMBERS = 1_600_000
 _WHOLE_FANOUT, _SAMPLED_FANOUT = 100, 4
 
 
-class GraphSettings(NeuralSettings):
+class GraphSettings(TextSettings):
     """The settings of every graph model."""
 
     layers: int = Field(2, ge=1)
@@ -64,15 +65,15 @@ def select_each(
     ]
 
 
-class GraphModel(NeuralModel[Timeline, Inputs]):
+class GraphModel(TextModel[Timeline, Inputs]):
     """A network over the graphs of the last `snapshots` years."""
 
     settings: GraphSettings
     # Papers x width that a CPU encodes at once, which bounds the memory. A GPU takes eight times as many.
     PART_NUMBERS: ClassVar[int] = 2_500_000
 
-    def make_source(self, corpus: Corpus, text: Floats) -> Timeline:
-        return Timeline(corpus, text)
+    def make_source(self, corpus: Corpus) -> Timeline:
+        return Timeline(corpus, self.text_vectors(corpus))
 
     def study(self, source: Timeline, cuts: list[Examples]) -> None:
         years = cuts[0].year - int(cuts[0].corpus.years[0]) + 1

@@ -63,8 +63,8 @@ def softmax(edges: Edges, scores: Tensor) -> Tensor:
         return out
     from torch_geometric.utils import softmax as grouped_softmax  # seconds to import, and unused on the CPU
 
-    out = grouped_softmax(scores.float(), edge_index(edges, scores.device)[1], num_nodes=edges.receivers)
-    return out
+    weights: Tensor = grouped_softmax(scores.float(), edge_index(edges, scores.device)[1], num_nodes=edges.receivers)
+    return weights
 
 
 def _float(tensor: Tensor | None) -> Tensor | None:

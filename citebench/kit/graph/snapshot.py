@@ -114,31 +114,3 @@ def _share_inputs(nodes: dict[str, Ints], edges: dict[Relation, Edges], first: B
         shared[relation] = links.with_senders(numbers[links.src], len(firsts))
     copies = {kind: Edges.one_each(numbered[kind][0][: first.own[kind]], own[kind]) for kind in KINDS}
     return {kind: nodes[kind][numbered[kind][1]] for kind in KINDS}, Block(shared, own, copies)
-
-
-def shared_graph(
-    selection: Selection, layers: int, fanout: int, relations: tuple[Relation, ...] = RELATIONS
-) -> Snapshot:
-    """One graph for all targets: the selected papers, and all that reaches them in `layers` steps.
-
-    A node hears from its first `fanout` neighbours in each relation, whatever else is in the batch.
-    """
-    graph, members = selection.graph, selection.members
-    numbers, firsts = number_distinct(members.src)
-    nodes: dict[str, Ints] = dict.fromkeys(METADATA, members.src[:0]) | {PAPER: members.src[firsts]}
-    blocks: list[Block] = []
-    for _ in range(layers):
-        own = {kind: len(nodes[kind]) for kind in KINDS}
-        edges = {relation: graph.edges[relation].take(nodes[relation[1]], fanout) for relation in relations}
-        for kind in KINDS:
-            sent = [relation for relation in relations if sender_kind(relation) == kind]
-            parts = [nodes[kind], *(edges[relation].src for relation in sent)]
-            joined = np.concatenate(parts)
-            local, distinct = number_distinct(joined)
-            nodes[kind] = joined[distinct]
-            for relation, src in zip(
-                sent, np.split(local, np.cumsum([len(part) for part in parts]))[1:-1], strict=True
-            ):
-                edges[relation] = edges[relation].with_senders(src, len(distinct))
-        blocks.insert(0, Block(edges, own))
-    return Snapshot(graph, nodes, blocks, members.with_senders(numbers, len(firsts)), nodes[PAPER], members.src[:0])

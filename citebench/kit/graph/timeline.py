@@ -41,13 +41,13 @@ class YearGraph:
         self.new_counts = cut.citation_counts(self.year)
         self._text = text[: len(cut)]
         self._tables: dict[str, Floats] = {PAPER: self._text}
-        self._priority = np.lexsort((-self.counts, -self.years))
+        priority = np.lexsort((-self.counts, -self.years))
         cites = Edges.from_matrix(citation_matrix(cut))
-        citers = self._reverse_by_priority(replace(cites, values=_strengths(cites.ptr, cites.src, self.counts)))
-        self.edges = {CITERS: citers, REFERENCES: self._reverse_by_priority(citers)}
+        citers = replace(cites, values=_strengths(cites.ptr, cites.src, self.counts)).reverse(priority)
+        self.edges = {CITERS: citers, REFERENCES: citers.reverse(priority)}
         for kind, column in _COLUMNS.items():
             members = Edges.from_matrix(membership(cut, column, MAX_AUTHORS))
-            self.edges[kind, PAPER], self.edges[PAPER, kind] = members, self._reverse_by_priority(members)
+            self.edges[kind, PAPER], self.edges[PAPER, kind] = members, members.reverse(priority)
 
     def __len__(self) -> int:
         return len(self.years)
@@ -65,10 +65,6 @@ class YearGraph:
         """The vector of this graph's own year, as one row; zero if the year has no paper."""
         newest = self.vectors("year", self.edges["year", PAPER].src[-1:])
         return newest if self.years[-1] == self.year else np.zeros_like(newest)
-
-    def _reverse_by_priority(self, to_papers: Edges) -> Edges:
-        turned = to_papers.take(self._priority).reverse()
-        return turned.with_senders(self._priority[turned.src], len(self))
 
 
 class Timeline:

@@ -1,15 +1,13 @@
 """Text vectors from a pretrained Transformer."""
 
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 
 from citebench.corpus import Floats
-from citebench.errors import CitebenchError
-from citebench.files import digest
+from citebench.kit.pretrained import checkpoint_identity, load_checkpoint
 from citebench.kit.text.encoder import TextEncoder
 
 
@@ -25,24 +23,14 @@ class PretrainedEncoder(TextEncoder):
 
     @cached_property
     def _identity(self) -> str:
-        # A local checkpoint can be trained further under the same name.
-        local = sorted(Path(self.name).iterdir()) if Path(self.name).is_dir() else []
-        return digest([self.name, self.MAX_TOKENS, [(path.name, path.stat().st_mtime_ns) for path in local]])
+        return checkpoint_identity(self.name)
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
-        import transformers  # takes seconds, and cached vectors do without it
-
-        transformers.logging.disable_progress_bar()
-        try:
-            tokenizer = transformers.AutoTokenizer.from_pretrained(self.name)
-            network = transformers.AutoModel.from_pretrained(self.name)
-        except (OSError, ValueError) as error:
-            raise CitebenchError(
-                f"Could not load the text encoder {self.name!r}: {str(error).splitlines()[0]} "
-                "Check the name and the network, or use --set text=tfidf, which needs no download."
-            ) from error
-        return tokenizer, network.to(self._device).eval()
+        tokenizer, network = load_checkpoint(
+            self.name, "Check the network, or use --set text=tfidf: it needs no download."
+        )
+        return tokenizer, network.to(self._device)
 
     def encode(self, texts: list[str]) -> Floats:
         tokenizer, network = self._loaded

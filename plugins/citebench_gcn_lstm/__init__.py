@@ -1,0 +1,17 @@
+"""GCN-LSTM and its two halves (Holm et al., 2022)."""
+
+from citebench import ModelSpec, hookimpl
+
+_MODELS = {
+    "gcn-lstm": ("GcnLstm", "A GCN on each year's citation graph, and an LSTM over the years"),
+    "gcn": ("Gcn", "GCN-LSTM's GCN alone"),
+    "lstm": ("Lstm", "GCN-LSTM's LSTM alone"),
+}
+
+
+@hookimpl
+def register_models() -> list[ModelSpec]:
+    return [
+        ModelSpec(name, f"{__name__}.model:{target}", summary, task="sequence", kind="published", pretrained=True)
+        for name, (target, summary) in _MODELS.items()
+    ]
