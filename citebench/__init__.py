@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from citebench.model import Context as Context
     from citebench.model import Model as Model
     from citebench.model import Settings as Settings
-    from citebench.registry import registry as list  # noqa: F401
+    from citebench.registry import Registry
     from citebench.runs import Result as Result
     from citebench.runs import run as run
     from citebench.runs import score as score
@@ -37,6 +37,9 @@ if TYPE_CHECKING:
     from citebench.tasks import Query as Query
     from citebench.tasks import Task as Task
     from citebench.tasks import Training as Training
+
+    def list() -> Registry: ...
+
 
 _EXPORTS = {
     "corpus": ("Corpus", "Floats", "Ints", "build_corpus"),

@@ -1,8 +1,11 @@
 """The errors that citebench reports as one message, without a traceback."""
 
-from collections.abc import Iterable
+import traceback
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from itertools import islice
+from pathlib import Path
 
 
 class CitebenchError(Exception):
@@ -11,6 +14,21 @@ class CitebenchError(Exception):
 
 class ModelError(CitebenchError):
     """A model raised, or returned predictions that cannot be scored."""
+
+
+@contextmanager
+def blame(what: str, kind: type[CitebenchError] = CitebenchError) -> Iterator[None]:
+    """Turn anything that a plugin's code raises into one message that says where."""
+    try:
+        yield
+    except CitebenchError:
+        raise
+    except (Exception, SystemExit) as error:
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        cause = " ".join(str(error).split())
+        raise kind(
+            f"{what} with {type(error).__name__}: {cause} ({Path(place.filename).name}, line {place.lineno})"
+        ) from error
 
 
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> CitebenchError:

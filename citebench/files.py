@@ -37,3 +37,13 @@ def write_text(path: Path, text: str) -> None:
 def digest(value: object) -> str:
     """A short hash of anything that JSON can hold, the same on every machine."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def identity(name: str | Path) -> str | None:
+    """What changes when a file or folder of this name does; None if there is none."""
+    if os.path.isfile(name):  # noqa: PTH113  (pathlib raises for text too long to be a name)
+        with Path(name).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    if os.path.isdir(name):  # noqa: PTH112
+        return digest([(path.name, path.stat().st_mtime_ns) for path in sorted(Path(name).iterdir())])
+    return None

@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from types import NoneType
-from typing import Any, ClassVar, Self, get_args, get_origin
+from types import NoneType, UnionType
+from typing import Any, ClassVar, Self, Union, get_args, get_origin
 
 import polars as pl
 from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
@@ -38,11 +38,12 @@ class Settings(BaseModel):
     @field_validator("*", mode="before")
     @classmethod
     def _read_typed_text(cls, value: object, info: ValidationInfo) -> object:
-        """The command line has only text: `none` for None, and `a,b` for a tuple."""
+        """The command line has only text: `none` for None, and `a,b` for a tuple or list."""
         annotation = cls.model_fields[info.field_name or ""].annotation
-        if isinstance(value, str) and value.lower() == "none" and NoneType in get_args(annotation):
+        options = get_args(annotation) if get_origin(annotation) in {Union, UnionType} else (annotation,)
+        if isinstance(value, str) and value.lower() == "none" and NoneType in options:
             return None
-        if isinstance(value, str) and get_origin(annotation) is tuple:
+        if isinstance(value, str) and {tuple, list} & set(map(get_origin, options)):
             return [item.strip() for item in value.split(",") if item.strip()]
         return value
 

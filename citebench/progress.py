@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from rich.console import Console
-from rich.progress import Progress, TimeElapsedColumn
+from rich.progress import Progress, TextColumn, TimeElapsedColumn
 
 log = logging.getLogger("citebench")
 _LOG_EVERY_SECONDS = 30
@@ -38,6 +38,6 @@ class Bar:
 def progress(title: str, total: int | None, done: int = 0) -> Iterator[Bar]:
     """Show a bar for the length of the block."""
     console = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), TimeElapsedColumn(), "{task.fields[note]}")
+    columns = (*Progress.get_default_columns(), TimeElapsedColumn(), TextColumn("{task.fields[note]}"))
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as display:
         yield Bar(display, title, total, done)

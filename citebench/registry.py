@@ -1,6 +1,7 @@
 """Finds the installed plugins, and imports what they registered on first use."""
 
 import pkgutil
+import re
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import entry_points
@@ -31,7 +32,12 @@ class Registry:
         manager.add_hookspecs(hooks)
         manager.register(plugin)
         manager.check_pending()
-        kinds = {"tasks": TaskSpec, "models": ModelSpec, "datasets": DatasetSpec, "formats": FormatSpec}
+        kinds: dict[str, type[Spec]] = {
+            "tasks": TaskSpec,
+            "models": ModelSpec,
+            "datasets": DatasetSpec,
+            "formats": FormatSpec,
+        }
         merged = {}
         for kind, spec_type in kinds.items():
             found = [spec for specs in getattr(manager.hook, f"register_{kind}")() for spec in specs]
@@ -39,6 +45,8 @@ class Registry:
             for spec in found:
                 if not isinstance(spec, spec_type):
                     raise TypeError(f"register_{kind} gave {spec!r}, which is no {spec_type.__name__}")
+                if not re.fullmatch(r"\w[\w.+-]*", spec.name):
+                    raise ValueError(f"{spec.name!r} is no name for a folder: use letters, digits and . + - _")
                 if any(_identity(spec) == _identity(other) for other in merged[kind]):
                     raise ValueError(f"the name {spec.name!r} is already registered")
                 merged[kind].append(spec)
@@ -56,7 +64,8 @@ class Registry:
 
     def model(self, task: str, name: str) -> ModelSpec:
         """The model of that name for a task."""
-        candidates, tasks = self.models_for(task), self.tasks_of(name)
+        candidates = self.models_for(task)
+        tasks = self.tasks_of(name) or [spec.task for spec in self.models if spec.name == name]
         if tasks and task not in tasks:
             raise CitebenchError(f"Model {name!r} does not do the task {task!r}. It does: {', '.join(tasks)}.")
         return find("model", name, candidates)

@@ -64,9 +64,9 @@ def register():
 def add_model(register, monkeypatch):
     """Registers a model class under the name `probe`."""
 
-    def add(model, task="impact"):
+    def add(model, task="impact", **facts):
         monkeypatch.setitem(sys.modules, "probe_plugin", SimpleNamespace(Probe=model))
-        register("models", citebench.ModelSpec("probe", "probe_plugin:Probe", task=task))
+        register("models", citebench.ModelSpec("probe", "probe_plugin:Probe", task=task, **facts))
 
     return add
 

@@ -1,3 +1,5 @@
+from datetime import date
+
 import numpy as np
 import polars as pl
 import pytest
@@ -19,7 +21,31 @@ def test_citations_are_dated_by_the_later_paper_and_the_rest_is_counted():
     assert corpus.citations.rows() == [(1, 0, 2001), (0, 2, 2003), (2, 1, 2003)]
     assert corpus.dropped == Dropped(unknown_id=2, self_citation=1, duplicate=1)
     assert corpus.citation_counts(2002, 2003).tolist() == [0, 1, 1]
-    assert corpus.last_full_year == 2002
+
+
+@pytest.mark.parametrize(
+    ("years", "last_full"), [([2000, 2001, 2002], 2001), ([2000, 2001, 2002, 2020], 2001), ([2000, 2002, 2004], 2003)]
+)
+def test_the_last_year_is_unfinished_and_a_late_stray_changes_nothing(years, last_full):
+    assert corpus_of(years).last_full_year == last_full
+
+
+def test_the_present_year_is_never_full():
+    now = date.today().year
+    assert corpus_of([now - 1, now, now + 1]).last_full_year == now - 1
+
+
+def test_lists_missing_values_and_accents_as_other_programs_write_them():
+    authors = ["['A. B', \"O'C\"]", '["Mu\u0308ller"]', "Müller; NA", "[]", "[anonymous]"]
+    corpus = corpus_of([2000] * 5, authors=authors, venue=["NA", "N/A", "", None, "J"])
+    assert corpus.papers["authors"].to_list() == [["A. B", "O'C"], ["Müller"], ["Müller"], [], ["[anonymous]"]]
+    assert corpus.papers["venue"].to_list() == [None] * 4 + ["J"]
+
+
+@pytest.mark.parametrize("columns", [{"authors": [[{"name": "A", "cited": 9}]] * 2}, {"venue": [{"name": "J"}] * 2}])
+def test_records_inside_a_column_are_refused(columns):
+    with pytest.raises(CitebenchError, match="cannot be read as text"):
+        corpus_of([2000, 2001], **columns)
 
 
 def test_a_venue_shows_from_its_year_and_lifetime_totals_never():

@@ -39,6 +39,7 @@ VARIANTS = {
     "empty rows": lambda text: text.replace("\n7,", "\n\n,\n7,") + "\n \n",
     "trailing separators": lambda text: text.replace(",B\n", ",B,,\n"),
     "years as decimals": lambda text: text.replace("2001", "2001.0"),
+    "a DOI as a link": lambda text: text.replace("10.1000/abc,7", "https://doi.org/10.1000/abc,7"),
     "a DOI in capitals": lambda text: text.replace("/abc,7", "/ABC,7"),
 }
 

@@ -45,7 +45,9 @@ def test_validation_papers_are_held_out_of_every_cut_and_are_what_the_valid_spli
 def test_the_published_protocol_has_the_papers_windows(horizon, train, valid):
     training = Impact("demo", Options(protocol="published", test_year=2015, horizon=horizon)).training()
     assert (training.examples().year, training.valid[0].year) == (train, valid)
-    assert all(len(examples) == len(examples.corpus) for examples in (training.examples(), *training.valid))
+    (held_out,) = training.valid
+    assert len(training.examples()) + len(held_out) * (train == valid) == len(training.examples().corpus)
+    assert (len(held_out) == len(held_out.corpus)) == (train != valid)
 
 
 def test_max_targets_is_a_nested_sample_that_ignores_the_future(small):
@@ -81,7 +83,7 @@ def test_default_years(small, options, years):
         ({"test_year": 2020}, "needs citations through 2021"),
         ({"horizon": 7}, "too short to train on"),
         ({"last_full_year": 2010}, "too short to train on"),
-        ({"last_full_year": 2030}, "papers end in 2020"),
+        ({"last_full_year": 2030}, "papers span 2009-2020"),
         ({"horizon": 0}, "at least 1"),
         ({"protocol": "strikt"}, "Did you mean 'strict'"),
     ],

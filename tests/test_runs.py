@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -41,7 +42,15 @@ def test_the_record_is_stored_beside_its_predictions_and_names_no_path(small, tm
 
 
 def test_no_run_overwrites_a_different_one(small):
-    changes = [{}, {"seed": 1}, {"split": "valid"}, {"protocol": "published"}, {"horizon": 2}, {"max_targets": 50}]
+    changes = [
+        {},
+        {"seed": 1},
+        {"split": "valid"},
+        {"protocol": "published"},
+        {"horizon": 2},
+        {"max_targets": 50},
+        {"max_targets": 5000},
+    ]
     changes += [{"settings": {"rounds": 3}}, {"data": citebench.simulate(240, years=12, seed=2)}, {}]
     paths = [
         citebench.run("impact", "trees", **{"data": small, "settings": {"rounds": 2}} | c).predictions for c in changes
@@ -95,3 +104,42 @@ def test_the_same_run_cannot_go_on_twice_at_once(small, add_model):
     add_model(type("Probe", (citebench.Model,), {"predict": lambda *_: citebench.run("impact", "probe", small)}))
     with pytest.raises(CitebenchError, match="already going on"):
         citebench.run("impact", "probe", small)
+
+
+def test_a_model_may_print_and_note_numpy_values_and_is_marked_if_declared_pretrained(cli, add_model):
+    class Probe(citebench.Model):
+        def predict(self, query):
+            print("working")  # noqa: T201
+            self.notes.details["loss"] = np.float32(0.5)
+            return query.answer(1)
+
+    add_model(Probe, pretrained=True)
+    record = json.loads(cli("run --task impact --model probe --json").out)
+    assert (record["details"], bool(record["pretrained"])) == ({"loss": 0.5}, True)
+
+
+def test_notes_that_cannot_be_stored_leave_nothing(small, add_model):
+    class Probe(citebench.Model):
+        def predict(self, query):
+            self.notes.details["itself"] = self
+            return query.answer(1)
+
+    add_model(Probe)
+    with pytest.raises(ModelError, match="notes of model 'probe'"):
+        citebench.run("impact", "probe", small)
+    assert stored() == []
+
+
+def test_files_of_one_name_give_separate_results_and_rows(small, add_model, tmp_path):
+    class Probe(citebench.Model):
+        class Settings(citebench.Settings):
+            file: str = ""
+
+        def predict(self, query):
+            return query.answer(float(Path(self.settings.file).read_text()))
+
+    add_model(Probe)
+    for level in "12":
+        (tmp_path / "w").write_text(level)
+        citebench.run("impact", "probe", replace(small, simulated=False), settings={"file": str(tmp_path / "w")})
+    assert citebench.leaderboard()[1].read_text().count("probe (file=w, version 1, ") == 2

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from citebench.boards.labels import LOWER_IS_BETTER
-from citebench.files import digest
 from citebench.runs import Result
 
 
@@ -36,7 +35,7 @@ def group(results: Iterable[Result], key: Callable[[Result], str]) -> dict[str, 
 
 def ranked_rows(results: list[Result]) -> list[Row]:
     """The rows of one board, best first."""
-    by_model = group(results, lambda run: f"{run.model} {digest([run.model_version, run.settings])}")
+    by_model = group(results, lambda run: f"{run.model} {run.configuration}")
     # A copied file is not one more seed.
     rows = [Row([*{run.seed: run for run in runs}.values()]) for runs in by_model.values()]
     metric = results[0].ranked_by
@@ -50,8 +49,13 @@ def row_name(row: Row, rows: list[Row]) -> str:
     """The model's name, with what sets this row apart from its defaults and from the board's other rows."""
     run = row.first
     changes = [f"{name}={_typed(value)}" for name, value in run.changed_settings.items()]
-    if any(other.first.model == run.model and other.first.model_version != run.model_version for other in rows):
-        changes.insert(0, f"version {run.model_version}")
+    alike = [
+        other
+        for other in rows
+        if (other.first.model, other.first.changed_settings) == (run.model, run.changed_settings)
+    ]
+    if len(alike) > 1:
+        changes.append(f"version {run.model_version}, {run.configuration[:6]}")
     return run.model + (f" ({', '.join(changes)})" if changes else "")
 
 

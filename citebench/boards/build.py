@@ -20,7 +20,7 @@ def leaderboard(folder: str | Path | None = None, *, check: bool = False) -> lis
     if folder is None:
         folder = "leaderboards" if Path("leaderboards").is_dir() else "results"
     root = Path(folder)
-    found = [(path, Result.load(path)) for path in sorted(root.glob("*/*/*/*.json"))]
+    found = [(path, Result.load(path)) for path in sorted(root.glob("*/*/*/[!.]*.json"))]
     if not found:
         raise CitebenchError(f"There are no results in {root}. Make some with: citebench run ... --out {root}")
     # A page lies beside its results, wherever the records say that they belong.

@@ -1,6 +1,7 @@
 """Boards as Markdown pages."""
 
 import re
+from collections.abc import Sequence
 from statistics import fmean, stdev
 from urllib.parse import quote
 
@@ -65,7 +66,8 @@ def _board(rows: list[Row]) -> list[str]:
         ]
         for rank, row in enumerate(rows, 1)
     ]
-    facts = f"{first.metrics['total']['n']:,} predictions; task version {first.task_version}; data {_text(first.fingerprint)}."
+    size = first.metrics["total"]["n"]
+    facts = f"{size:,} predictions; task version {first.task_version}; data {_text(first.fingerprint)}."
     parts = [f"## {_text(setup(first).capitalize())}", f"{facts} {_verdict(rows)}".strip()]
     parts.append(_table(cells, ["#", "Model", "Kind", *columns, "Seeds", "Cuts", "Seconds"]))
     if marks := [f"- {_name(row, rows)}: {mark}" for row in rows if (mark := _marks(row.first))]:
@@ -104,7 +106,7 @@ def _spread(values: list[float], *, show: bool) -> str:
     return f"{fmean(values):.4f}" + (f" ± {stdev(values):.4f}" if show and len(values) > 1 else "")
 
 
-def _table(rows: list[list[object]], headers: list[str]) -> str:
+def _table(rows: Sequence[Sequence[object]], headers: list[str]) -> str:
     return tabulate(rows, headers, tablefmt="github", disable_numparse=True)
 
 

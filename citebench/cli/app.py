@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 import citebench
 from citebench.errors import CitebenchError
+from citebench.registry import registry
 
 
 def _commands(summary: str) -> typer.Typer:
@@ -45,7 +46,7 @@ def _print_version(wanted: bool) -> None:
 def _start(
     version: Annotated[bool, Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
-    for name, cause in citebench.list().failures.items():
+    for name, cause in registry().failures.items():
         typer.echo(f"Warning: plugin {name!r} failed to load and was skipped. {cause}", err=True)
 
 
@@ -54,7 +55,7 @@ def list_(as_json: AsJson = False) -> None:
     """List the tasks, models, data sets and formats."""
     from citebench.cli.listing import describe_registry
 
-    found = citebench.list()
+    found = registry()
     typer.echo(json.dumps(asdict(found)) if as_json else describe_registry(found))
 
 

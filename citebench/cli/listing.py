@@ -1,5 +1,7 @@
 """The text of `citebench list`."""
 
+from collections.abc import Sequence
+
 from tabulate import tabulate
 
 from citebench.registry import Registry
@@ -16,7 +18,7 @@ def describe_registry(found: Registry) -> str:
         )
         for spec in {spec.name: spec for spec in found.models}.values()
     ]
-    tables = {
+    tables: dict[tuple[str, ...], Sequence[tuple[str, ...]]] = {
         ("Task", ""): [(spec.name, spec.summary) for spec in found.tasks],
         ("Model", "Tasks", "Kind", ""): models,
         ("Data set", ""): [(spec.name, spec.summary) for spec in found.datasets],

@@ -1,16 +1,18 @@
 """Opens a data set by name or path."""
 
+import os
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+from citebench import __version__
 from citebench.corpus import Corpus, store
 from citebench.datasets.download import fetch_files
-from citebench.errors import CitebenchError, unknown_name
+from citebench.errors import CitebenchError, blame, unknown_name
 from citebench.files import cache_dir, digest
-from citebench.hooks import DatasetSpec
+from citebench.hooks import DatasetSpec, Spec
 from citebench.progress import log
 from citebench.registry import find, load, registry
 
@@ -36,8 +38,10 @@ def open_dataset(data: Data, last_full_year: int | None = None) -> Dataset:
     corpus = dataset.corpus
     if last_full_year is None or last_full_year == corpus.last_full_year:
         return dataset
-    if last_full_year > corpus.years[-1]:
-        raise CitebenchError(f"The last full year cannot be {last_full_year}: the papers end in {corpus.years[-1]}.")
+    if not corpus.years[0] <= last_full_year <= corpus.years[-1]:
+        raise CitebenchError(
+            f"The last full year cannot be {last_full_year}: the papers span {corpus.years[0]}-{corpus.years[-1]}."
+        )
     return replace(dataset, corpus=replace(corpus, last_full_year=last_full_year), test_year=None)
 
 
@@ -49,9 +53,9 @@ def _open(data: Data) -> Dataset:
     specs = {spec.name: spec for spec in registry().datasets}
     if isinstance(data, str) and data in specs:
         spec = specs[data]
-        corpus = store.load(fetch(data)) if spec.format else load(spec)()
+        corpus = store.load(fetch(data)) if spec.format else _corpus_from(spec)
         return Dataset(data, corpus, spec.horizon, spec.test_year, spec.credit, spec.cohorts)
-    folder = Path(data).expanduser()
+    folder = Path(os.path.expanduser(data))  # noqa: PTH111  (pathlib raises for an unknown user)
     if folder.is_file():
         raise CitebenchError(f"{folder} is a file. Name the folder that holds papers.csv and citations.csv.")
     if not data or not folder.is_dir():
@@ -60,7 +64,14 @@ def _open(data: Data) -> Dataset:
 
 
 def _read(format_name: str, folder: Path) -> Corpus:
-    corpus: Corpus = load(find("format", format_name, registry().formats))(folder)
+    return _corpus_from(find("format", format_name, registry().formats), folder)
+
+
+def _corpus_from(spec: Spec, *arguments: Path) -> Corpus:
+    with blame(f"Reading with {spec.name!r} failed"):
+        corpus = load(spec)(*arguments)
+    if not isinstance(corpus, Corpus):
+        raise CitebenchError(f"{spec.target} returned {type(corpus).__name__}, not a Corpus.")
     return corpus
 
 
@@ -70,7 +81,7 @@ def fetch(name: str) -> Path:
     if spec.format is None:
         raise CitebenchError(f"{name!r} is made on the spot and has nothing to fetch.")
     files = load(spec)()
-    parsed = cache_dir() / "corpora" / f"{name}-{digest([asdict(spec), [file.hashes for file in files]])}"
+    parsed = cache_dir() / "corpora" / f"{name}-{digest([__version__, asdict(spec), [file.hashes for file in files]])}"
     if not store.is_stored(parsed):
         downloads = cache_dir() / "downloads" / name
         fetch_files(files, downloads, spec.mirror_folder or name)

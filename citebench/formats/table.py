@@ -9,7 +9,8 @@ from pathlib import Path
 import polars as pl
 
 from citebench.corpus.build import require_columns
-from citebench.errors import CitebenchError
+from citebench.errors import CitebenchError, first_few
+from citebench.progress import log
 
 SUFFIXES = (".csv", ".tsv", ".parquet")
 MAX_TITLE_LINES = 50
@@ -25,7 +26,9 @@ def read_table(path: Path, required: tuple[str, ...]) -> pl.DataFrame:
     try:
         table = pl.read_parquet(path, glob=False) if path.suffix.lower() == ".parquet" else _read_csv(path, required)
     except UnicodeDecodeError as error:
-        raise CitebenchError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from error
+        raise CitebenchError(
+            f"{path} is not UTF-8 text. Save it as 'CSV UTF-8', or name a Parquet file .parquet."
+        ) from error
     except (pl.exceptions.PolarsError, csv.Error) as error:
         raise CitebenchError(f"{path} cannot be read as a table: {str(error).splitlines()[0]}") from error
     table.columns = _column_names(table.columns, path)
@@ -84,15 +87,21 @@ def _read_csv(path: Path, required: tuple[str, ...]) -> pl.DataFrame:
 def _rows(lines: Iterable[str], separator: str, width: int, path: Path, skipped: int) -> Iterator[list[str]]:
     # Unlike polars' parser, this one takes a bare quote in a title as text and knows its line.
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    finished = 0
+    finished, short = 0, []
     try:
         for cells in reader:
             if len(cells) != width:
                 if "".join(cells[width:]).strip():
                     raise csv.Error(f"{len(cells)} cells under {width} headers. Quote cells that hold {separator!r}")
+                if len(cells) < width and "".join(cells).strip():
+                    short.append(skipped + finished + 1)
                 cells = (cells + [""] * width)[:width]
             if "".join(cells).strip():
                 yield cells
             finished = reader.line_num
     except csv.Error as error:
         raise CitebenchError(f"{path}, line {skipped + finished + 1}, is not valid CSV: {error}.") from error
+    if short:
+        log.warning(
+            "Warning: %s has rows with too few cells, read as empty at the end: line %s.", path, first_few(short)
+        )

@@ -27,6 +27,8 @@ Source = TypeVar("Source")
 Inputs = TypeVar("Inputs")
 # Below this width the products are too small to repay the conversions.
 _BFLOAT16_WIDTH = 128
+# With fewer validation targets, chance would pick the weights, so the last are kept.
+_FEWEST_VALID = 20
 
 
 class NeuralSettings(TrainingSettings):
@@ -35,7 +37,7 @@ class NeuralSettings(TrainingSettings):
     PAPER: ClassVar[dict[str, Any]] = {}
 
     preset: Literal["default", "paper"] = "default"
-    cuts: int = Field(3, ge=1)
+    cuts: int = Field(2, ge=1)
     max_valid: int = Field(4000, ge=1)
 
     @model_validator(mode="before")
@@ -127,6 +129,7 @@ class NeuralModel(SavableModel, Generic[Source, Inputs]):
     def objective(self, training: Training) -> Objective[tuple[Part[Inputs], float]]:
         """Set up a new network, and return what it is to be trained on."""
         cuts, valid = training.recent(self.settings.cuts), training.valid
+        valid = [examples for examples in valid if examples.year >= cuts[-1].year]
         self.prepare(cuts)
         source = self.make_source(max(cuts[:1] + valid[:1], key=lambda examples: examples.year).corpus)
         torch.manual_seed(self.context.seed)
@@ -146,10 +149,12 @@ class NeuralModel(SavableModel, Generic[Source, Inputs]):
             return [batches[index] for index in rng.permutation(len(batches))]
 
         steps_per_epoch = len(plan(0))
+        # Every target weighs the same, so a tiny cohort's step counts for less.
+        mean_batch = sum(map(len, cuts)) / steps_per_epoch
 
         def batch(step: int, rng: np.random.Generator) -> list[tuple[Part[Inputs], float]]:
             examples, chosen = plan(step // steps_per_epoch)[step % steps_per_epoch]
-            return [(part, len(part.chosen) / len(chosen)) for part in self.make_parts(source, examples, chosen, rng)]
+            return [(part, len(part.chosen) / mean_batch) for part in self.make_parts(source, examples, chosen, rng)]
 
         def loss(weighted: tuple[Part[Inputs], float]) -> Tensor:
             part, share = weighted
@@ -161,6 +166,8 @@ class NeuralModel(SavableModel, Generic[Source, Inputs]):
     def _error(self, source: Source, valid: list[Examples]) -> float | None:
         """MALE on an even sample of about `max_valid` validation targets."""
         truth, predictions, total = [], [], sum(map(len, valid))
+        if total < _FEWEST_VALID:
+            return None
         for examples in valid:
             size = min(len(examples), -(-self.settings.max_valid * len(examples) // total))
             chosen = np.linspace(0, len(examples) - 1, size).astype(np.int64)
@@ -168,7 +175,7 @@ class NeuralModel(SavableModel, Generic[Source, Inputs]):
                 scored = examples.scored[np.concatenate([part.chosen for part in parts])]
                 truth.append(np.concatenate([part.labels for part in parts])[scored])
                 predictions.append(self.infer(parts)["prediction"][scored])
-        return metrics.male(np.concatenate(truth), np.concatenate(predictions)) if valid else None
+        return metrics.male(np.concatenate(truth), np.concatenate(predictions))
 
     def predict(self, query: Query) -> pl.DataFrame:
         batches, order = [], []
@@ -206,6 +213,8 @@ class NeuralModel(SavableModel, Generic[Source, Inputs]):
 
     def shortfalls(self) -> list[str]:
         """Each way in which this run had less than the paper's model."""
-        paper = self.settings.PAPER
-        used = self.settings.model_dump() | {"epochs": self.notes.details["epochs"]}
-        return [f"{name} {used[name]:g} (paper: {paper[name]})" for name in self.BUDGET if used[name] < paper[name]]
+        paper, details = self.settings.PAPER, self.notes.details
+        used = self.settings.model_dump() | {"epochs": details["epochs"]}
+        # A run that validation stopped had all the epochs that it could use.
+        names = [*self.BUDGET, *(["epochs"] if paper and not details["stopped_early"] else [])]
+        return [f"{name} {used[name]:g} (paper: {paper[name]})" for name in names if used[name] < paper[name]]

@@ -1,16 +1,14 @@
 """Loads checkpoints through transformers."""
 
-from pathlib import Path
 from typing import Any
 
 from citebench.errors import CitebenchError
-from citebench.files import digest
+from citebench.files import digest, identity
 
 
 def checkpoint_identity(name: str) -> str:
     """A cache key for a checkpoint. A local one can be trained further under the same name, so its files count."""
-    local = sorted(Path(name).iterdir()) if Path(name).is_dir() else []
-    return digest([name, [(path.name, path.stat().st_mtime_ns) for path in local]])
+    return digest([name, identity(name) or []])
 
 
 def load_checkpoint(name: str, advice: str = "", auto_class: str = "AutoModel") -> tuple[Any, Any]:

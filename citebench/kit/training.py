@@ -79,7 +79,7 @@ def take_step(
     network.train()
     optimizer.zero_grad()
     for part in parts:
-        loss(part).backward()  # type: ignore[no-untyped-call]
+        loss(part).backward()
     if not nn.utils.clip_grad_norm_(network.parameters(), clip, foreach=True).isfinite():
         raise ModelError("Training diverged: the gradient is not finite. Try a lower learning_rate.")
     optimizer.step()
@@ -104,7 +104,8 @@ def train(
         rng = np.random.default_rng([context.seed, step])
         return objective.batch(step, rng), int(rng.integers(2**63))
 
-    started = saved = time.monotonic()
+    started = time.monotonic()
+    next_save = started + CHECKPOINT_SECONDS
     with progress("Training", steps, standing.step) as bar:
         for parts, dropout_seed in built_ahead(build, range(standing.step, steps), next(network.parameters()).device):
             if standing.checks_since_best == settings.patience:
@@ -122,10 +123,11 @@ def train(
                     standing.best_step, standing.best_error, standing.checks_since_best = standing.step, error, 0
                     best = {name: tensor.clone() for name, tensor in network.state_dict().items()}
                 bar.note(f"validation error {error:.4f} at step {standing.step} of {steps}")
-            if path and (time.monotonic() - saved > CHECKPOINT_SECONDS or standing.step == steps):
-                standing.seconds = notes.earlier_seconds + time.monotonic() - started
+            if path and ((now := time.monotonic()) >= next_save or standing.step == steps):
+                standing.seconds = notes.earlier_seconds + now - started
                 checkpoint.write(path, standing, network, optimizer, best)
-                saved = time.monotonic()
+                # A checkpoint that takes more than half a second to write is written less often.
+                next_save = now + CHECKPOINT_SECONDS * max(1, 2 * (time.monotonic() - now))
     if best:
         network.load_state_dict(best)
     network.zero_grad()
@@ -133,6 +135,7 @@ def train(
     notes.details |= {
         "steps": standing.step,
         "epochs": epochs,
+        "stopped_early": standing.step < steps,
         "best_step": standing.best_step,
         "valid_error": standing.best_error,
     }

@@ -14,12 +14,12 @@ def _tie_blocks(scores: ArrayLike) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
 
 def spearman(truth: ArrayLike, prediction: ArrayLike) -> float | None:
     """Rank correlation with mean ranks for ties: 0 for a constant prediction, undefined for a constant truth."""
-    ranks = []
+    ranks: list[NDArray[np.float64]] = []
     for block, sizes in (_tie_blocks(truth), _tie_blocks(prediction)):
         if len(sizes) < 2:
             return 0.0 if ranks else None
         ranks.append((sizes.cumsum() - sizes / 2)[block])
-    return float(np.corrcoef(ranks)[0, 1])
+    return float(np.corrcoef(ranks).flat[1])
 
 
 def ndcg(truth: ArrayLike, prediction: ArrayLike, k: int) -> float | None:

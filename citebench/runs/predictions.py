@@ -4,7 +4,8 @@ from pathlib import Path
 
 import polars as pl
 
-from citebench.corpus.build import clean_ids, require_columns
+from citebench.corpus.build import require_columns
+from citebench.corpus.columns import clean_ids
 from citebench.errors import CitebenchError, first_few
 from citebench.formats.table import read_table
 
@@ -22,6 +23,8 @@ def join_truth(predictions: pl.DataFrame, truth: pl.DataFrame, key: tuple[str, .
     _require(predictions, (*key, "prediction"))
     if taken := sorted((set(predictions.columns) & set(truth.columns)) - set(key)):
         raise CitebenchError(f"The predictions have a column {taken[0]!r}, a name that the task uses.")
+    if opaque := predictions.select(pl.col(pl.Object)).columns:
+        raise CitebenchError(f"The column {opaque[0]!r} holds Python objects, which cannot be stored.")
     numbers = [_whole_numbers(predictions[name]) for name in key if name != "id"]
     table = predictions.with_columns(pl.col("id").cast(pl.String), *numbers, _numbers(predictions["prediction"]))
     faults = {

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import polars as pl
 from pydantic import BaseModel
@@ -22,7 +22,7 @@ class Result(BaseModel):
     data: str
     model: str
     seed: int = 0
-    protocol: str
+    protocol: Literal["strict", "published"]
     split: str
     metrics: Metrics = {}
     seconds: dict[str, float] = {}
@@ -40,6 +40,7 @@ class Result(BaseModel):
 
     model_version: str = ""
     model_kind: str = ""
+    configuration: str = ""
     settings: dict[str, Any] = {}
     changed_settings: dict[str, Any] = {}
     training_cuts: int = 0
@@ -57,6 +58,10 @@ class Result(BaseModel):
         return digest(
             [self.task, self.task_version, self.protocol, self.split, self.years, self.targets, self.fingerprint]
         )
+
+    def with_fields(self, **fields: Any) -> Self:
+        """A copy with other values, checked as a stored record would be when it is read."""
+        return self.model_validate_json(self.model_validate(dict(self) | fields).model_dump_json())
 
     def store(self, out: Path, key: str, predictions: pl.DataFrame) -> Self:
         """Write the predictions, then the record that names them. Returns the record with their path."""

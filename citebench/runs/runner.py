@@ -1,24 +1,25 @@
 """The verbs `run` and `score`."""
 
-import hashlib
 import os
 import re
 import shutil
+import sys
 import time
-import traceback
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 from filelock import FileLock, Timeout
 
 from citebench import __version__
 from citebench.datasets import Data
-from citebench.errors import CitebenchError, ModelError
-from citebench.files import cache_dir, digest
-from citebench.model import Context, Model
+from citebench.errors import CitebenchError, ModelError, blame
+from citebench.files import cache_dir, digest, identity
+from citebench.hooks import ModelSpec
+from citebench.model import Context, Model, Settings
 from citebench.registry import find, load, registry
 from citebench.runs import environment
 from citebench.runs.predictions import join_truth, read_predictions
@@ -44,67 +45,67 @@ def run(
     """
     task_spec = find("task", task, registry().tasks)
     spec = registry().model(task, model)
-    task_options = Options(**options)
+    task_options = Options.parse(options)
     _check_request(seed, device, out)
     model_type = load(spec)
-    if not (isinstance(model_type, type) and issubclass(model_type, Model)):
-        raise CitebenchError(f"{spec.target} is not a subclass of citebench.Model.")
+    if not (
+        isinstance(model_type, type) and issubclass(model_type, Model) and issubclass(model_type.Settings, Settings)
+    ):
+        raise CitebenchError(f"{spec.target} must subclass citebench.Model, and its Settings citebench.Settings.")
     parsed = model_type.Settings.parse(settings or {})
-    values, model = parsed.model_dump(mode="json"), parsed.model_name(model)
-    files = [
-        hashlib.sha256(value.read_bytes()).hexdigest()
-        for _, value in parsed
-        if isinstance(value, Path) and value.is_file()
-    ]
+    model = parsed.model_name(model)
 
     problem: Task = load(task_spec)(data, task_options)
     problem.serve(spec.task)
     truth, training = problem.truth(), problem.training()
-    result = _describe(task, problem, truth, model)
-    key = digest([result.comparison_key, model, spec.version, values, seed, *files])
-    with _workdir(digest([key, __version__, device])) as workdir:
-        with _blame(model, "fit"):
+    result = _describe(task, problem, truth, model).with_fields(seed=seed, **_describe_model(spec, parsed))
+    key = digest([result.comparison_key, model, result.configuration, result.max_targets, seed])
+    # Whatever a model prints is progress, not a result.
+    with _workdir(digest([key, __version__, device])) as workdir, redirect_stdout(sys.stderr):
+        with blame(f"Model {model!r} failed in fit", ModelError):
             started = time.perf_counter()
             instance = model_type(parsed, Context(seed, device, workdir))
+            notes = instance.notes
+            notes.pretrained = "checkpoint that its plugin does not name" if spec.pretrained else None
             instance.fit(training)
             fitted = time.perf_counter()
-        with _blame(model, "predict"):
+        with blame(f"Model {model!r} failed in predict", ModelError):
             answers = [instance.predict(query) for query in problem.queries()]
-            finished = time.perf_counter()
+            seconds = {"fit": fitted - started + notes.earlier_seconds, "predict": time.perf_counter() - fitted}
         table = _checked(model, answers, truth, problem)
-
-        notes = instance.notes
-        fields = {
-            "seed": seed,
-            "metrics": problem.score(table),
-            "seconds": {
-                "fit": round(fitted - started + notes.earlier_seconds, 3),
-                "predict": round(finished - fitted, 3),
-            },
-            "model_version": spec.version,
-            "model_kind": spec.kind,
-            "settings": _without_paths(values),
-            "changed_settings": _without_paths(parsed.model_dump(mode="json", exclude_defaults=True)),
-            "training_cuts": len(getattr(training, "cuts_used", ())),
-            "pretrained": _without_paths(notes.pretrained),
-            "reduced_budget": notes.reduced_budget,
-            "details": _without_paths(notes.details),
-            "hardware": environment.hardware(notes.device),
-            "versions": environment.versions(),
-            "peak_memory_mb": environment.peak_memory_mb(),
-        }
-        result = result.model_copy(update=fields)
+        with blame(f"Recording the notes of model {model!r} failed", ModelError):
+            result = result.with_fields(
+                pretrained=_shareable(notes.pretrained),
+                reduced_budget=notes.reduced_budget,
+                details=_shareable(notes.details),
+                hardware=environment.hardware(notes.device),
+            )
+        result = result.with_fields(
+            metrics=problem.score(table),
+            seconds={stage: round(value, 3) for stage, value in seconds.items()},
+            training_cuts=len(getattr(training, "cuts_used", ())),
+            versions=environment.versions(),
+            peak_memory_mb=environment.peak_memory_mb(),
+        )
         return result if out is None else result.store(Path(out), key, table)
 
 
 def score(task: str, predictions: str | Path | pl.DataFrame, data: Data = "demo", **options: Any) -> Result:
     """Score predictions made elsewhere, with the `options` of `run`. Nothing is stored."""
-    problem: Task = load(find("task", task, registry().tasks))(data, Options(**options))
+    problem: Task = load(find("task", task, registry().tasks))(data, Options.parse(options))
     truth = problem.truth()
-    table = join_truth(read_predictions(predictions, problem.key), truth, problem.key)
+    given = read_predictions(predictions, problem.key)
+    try:
+        table = join_truth(given, truth, problem.key)
+    except CitebenchError as error:
+        years = ", ".join(f"{name} {value}" for name, value in problem.years.items())
+        raise CitebenchError(
+            f"{error} (Scoring the {problem.options.split} split of {problem.data_name!r}: {years}.)"
+        ) from error
     name = "predictions" if isinstance(predictions, pl.DataFrame) else Path(predictions).name
-    fields = {"metrics": problem.score(table), "versions": environment.versions()}
-    return _describe(task, problem, truth, name).model_copy(update=fields)
+    return _describe(task, problem, truth, name).with_fields(
+        metrics=problem.score(table), versions=environment.versions()
+    )
 
 
 def _check_request(seed: int, device: str, out: str | Path | None) -> None:
@@ -154,34 +155,34 @@ def _workdir(name: str) -> Iterator[Path]:
         lock.release()
 
 
-@contextmanager
-def _blame(model: str, stage: str) -> Iterator[None]:
-    try:
-        yield
-    except CitebenchError:
-        raise
-    except (Exception, SystemExit) as error:
-        place = traceback.extract_tb(error.__traceback__)[-1]
-        raise ModelError(
-            f"Model {model!r} failed in {stage} with {type(error).__name__}: {error} "
-            f"({Path(place.filename).name}, line {place.lineno})"
-        ) from error
-
-
 def _checked(model: str, answers: list[Any], truth: pl.DataFrame, problem: Task) -> pl.DataFrame:
     for answer in answers:
         if not isinstance(answer, pl.DataFrame):
             raise ModelError(f"Model {model!r} returned {type(answer).__name__}. Return query.answer(predictions).")
     try:
-        return join_truth(pl.concat(map(problem.convert, answers)), truth, problem.key)
-    except CitebenchError as error:
-        raise ModelError(f"Model {model!r} cannot be scored. {error}") from error
+        return join_truth(pl.concat(map(problem.convert, answers), how="vertical_relaxed"), truth, problem.key)
+    except (CitebenchError, pl.exceptions.PolarsError) as error:
+        raise ModelError(f"Model {model!r} cannot be scored. {str(error).splitlines()[0]}") from error
 
 
-def _without_paths(value: Any) -> Any:
-    """Records get shared, so a path in a setting is cut to its last part."""
+def _describe_model(spec: ModelSpec, settings: Settings) -> dict[str, Any]:
+    values = settings.model_dump(mode="json")
+    named_files = {name: identity(value) for name, value in values.items() if isinstance(value, str)}
+    return {
+        "model_version": spec.version,
+        "model_kind": spec.kind,
+        "configuration": digest([spec.version, values, named_files]),
+        "settings": _shareable(values),
+        "changed_settings": _shareable(settings.model_dump(mode="json", exclude_defaults=True)),
+    }
+
+
+def _shareable(value: Any) -> Any:
+    """Plain values for JSON. Records get shared, so a path is cut to its last part."""
     if isinstance(value, dict):
-        return {name: _without_paths(item) for name, item in value.items()}
-    if isinstance(value, list):
-        return [_without_paths(item) for item in value]
-    return Path(value).name if isinstance(value, str) and Path(value).is_absolute() else value
+        return {name: _shareable(item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_shareable(item) for item in value]
+    if isinstance(value, str | Path):
+        return Path(value).name if Path(value).is_absolute() else str(value)
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value

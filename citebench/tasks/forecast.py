@@ -41,6 +41,8 @@ class ForecastTask(Task):
         self.data_name, self.simulated, self.fingerprint = dataset.name, corpus.simulated, corpus.fingerprint()
         self.strict = options.protocol == "strict"
         self.plan = plan = self.make_plan(dataset)
+        # Where training and validation observe the same year, they must not share papers.
+        self._holds_out = plan.valid[0] == plan.train
         self.years = {"test": plan.test[-1], "horizon": plan.horizon, "train": plan.train, "valid": plan.valid[0]}
         if len(plan.test) > 1:
             self.years["first test"] = plan.test[0]
@@ -59,13 +61,13 @@ class ForecastTask(Task):
         return Plan(horizon, year - horizon, [year - (horizon if self.strict else ceil(3 * horizon / 5))], [year])
 
     def training(self) -> Training:
-        plan, strict = self.plan, self.strict
+        plan, holds_out = self.plan, self._holds_out
         # The model's only source holds nothing past the last label that the protocol allows.
         visible = self.corpus.cut(plan.valid[0] + plan.horizon)
         source = self.observer_type(visible, self.options.max_targets, stepwise=self.stepwise)
         training = Training(
-            lambda year, horizon: source.examples(year, horizon, False if strict else None),
-            lambda: source.each_year(plan.valid, plan.horizon, True if strict else None),
+            lambda year, horizon: source.examples(year, horizon, False if holds_out else None),
+            lambda: source.each_year(plan.valid, plan.horizon, True if holds_out else None),
             int(self.corpus.years[0]),
             plan.train,
             plan.horizon,
@@ -80,7 +82,7 @@ class ForecastTask(Task):
         observer = self.observer_type(self.corpus, self.options.max_targets, stepwise=self.stepwise)
         if self.options.split == "test":
             return observer.each_year(self.plan.test, self.plan.horizon)
-        return observer.each_year(sorted(self.plan.valid), self.plan.horizon, True if self.strict else None)
+        return observer.each_year(sorted(self.plan.valid), self.plan.horizon, True if self._holds_out else None)
 
     @cached_property
     def targets(self) -> list[Examples]:

@@ -34,6 +34,8 @@ class Sequence(ForecastTask):
             raise CitebenchError(
                 f"The {window} years up to {year} do not lie within the full years of {dataset.name!r}, {first}-{last}."
             )
+        if not dataset.corpus.citation_counts(last=year).any():
+            raise CitebenchError(f"{dataset.name!r} has no citation up to {year}.")
         return Plan(window, year, [year], [year])
 
     @cached_property

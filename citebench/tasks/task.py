@@ -1,9 +1,9 @@
 """What the runner needs of a task."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import polars as pl
 
@@ -17,12 +17,18 @@ Metrics = dict[str, dict[str, int | float | None]]
 class Options:
     """The user's choices about a task. None leaves a choice to the data."""
 
-    protocol: str = "strict"
+    protocol: Literal["strict", "published"] = "strict"
     split: str = "test"
     test_year: int | None = None
     horizon: int | None = None
     max_targets: int | None = None
     last_full_year: int | None = None
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any]) -> "Options":
+        for name in values.keys() - cls.__dataclass_fields__.keys():
+            raise unknown_name("option", name, cls.__dataclass_fields__)
+        return cls(**values)
 
     def __post_init__(self) -> None:
         for name, known in (("protocol", ("strict", "published")), ("split", ("valid", "test"))):

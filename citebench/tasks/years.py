@@ -38,4 +38,6 @@ def choose_years(dataset: Dataset, options: Options) -> tuple[int, int]:
             f"{FEWEST_TRAINING_PAPERS} are needed. Its papers start in {years[0]}, and its last full year is "
             f"{last}{unfinished}."
         )
+    if not dataset.corpus.citation_counts(year + 1, year + horizon).any():
+        raise CitebenchError(f"{dataset.name!r} has no citation in {year + 1}-{year + horizon}, so nothing to predict.")
     return year, horizon

@@ -39,7 +39,7 @@ def topics() -> pl.Expr:
 
 
 def _percentile_mark(column: str) -> pl.Expr:
-    return 1 + 4 * pl.col(column).round(9).rank() / pl.len()
+    return 1 + 4 * (pl.col(column).round(9).rank() - 0.5) / pl.len()
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,8 @@ Messages = list[dict[str, str]]
 RETRY_PAUSES = (1.0, 5.0, 20.0)
 _MAX_FACT_CHARS = 2000
 _TIMEOUT_SECONDS = 120
+_ANSWER_START = "My answer, as one digit: "
+_LEAST_CHANCE = 0.25
 
 
 class Judge:
@@ -52,26 +54,28 @@ class Judge:
     def _local(self) -> tuple[Any, Any]:
         tokenizer, network = load_checkpoint(self._name, auto_class="AutoModelForCausalLM")
         if not tokenizer.chat_template:
-            raise CitebenchError(
-                f"The language model {self._name!r} has no chat template. Choose an instruction-tuned one."
-            )
+            raise CitebenchError(f"{self._name!r} has no chat template. Choose an instruction-tuned language model.")
         return tokenizer, network.to(self._device)
 
     def _ask_locally(self, messages: Messages, marks: range) -> int:
-        """The likeliest mark as the next token, which is what greedy decoding among the marks would give."""
+        """The likeliest mark as the next token of an answer that has been begun for it."""
         tokenizer, network = self._local
         record = messages[-1]["content"]
         for control in tokenizer.get_added_vocab():  # such as [INST], which would end the message
             if control.strip():
                 record = record.replace(control, f"\\u{ord(control[0]):04x}{control[1:]}")
         chat = [*messages[:-1], {"role": "user", "content": record}]
-        prompt = tokenizer.apply_chat_template(chat, add_generation_prompt=True, return_tensors="pt", return_dict=True)
+        text = tokenizer.apply_chat_template(chat, add_generation_prompt=True, tokenize=False) + _ANSWER_START
+        prompt = tokenizer(text, add_special_tokens=False, return_tensors="pt").to(self._device)
         digits = [tokenizer.encode(str(mark), add_special_tokens=False)[-1] for mark in marks]
         with torch.inference_mode():
-            logits = network(**prompt.to(self._device), logits_to_keep=1).logits[0, -1, digits]
-        if not logits.isfinite().all():
-            raise CitebenchError(f"The language model {self._name!r} gave no usable answer: its output is not finite.")
-        return marks[int(logits.argmax())]
+            chances = network(**prompt, logits_to_keep=1).logits[0, -1].softmax(0)[digits]
+        if not chances.sum() >= _LEAST_CHANCE:
+            raise CitebenchError(
+                f"The language model {self._name!r} gives no usable answer: it would say a mark from "
+                f"{marks[0]} to {marks[-1]} with a chance of only {chances.sum():.0%}."
+            )
+        return marks[int(chances.argmax())]
 
     def _ask_server(self, messages: Messages, marks: range) -> int:
         secret = os.environ.get(KEY_VARIABLE, "").strip()
@@ -80,7 +84,7 @@ class Judge:
         if not digit or int(digit[1]) not in marks:
             shown = (answer.replace(secret, "<key>") if secret else answer)[:80]
             raise CitebenchError(
-                f"The language model {self._name!r} answered {shown!r}, which is no mark from {marks[0]} to {marks[-1]}."
+                f"The language model {self._name!r} answered {shown!r}, not a mark from {marks[0]} to {marks[-1]}."
             )
         return int(digit[1])
 

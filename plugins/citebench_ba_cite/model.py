@@ -1,6 +1,7 @@
 """BA-Cite as a citebench model."""
 
 import json
+import os
 from functools import cached_property
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from citebench_ba_cite.graph import RELATIONS, WITHOUT_VENUES, Births
 from citebench_ba_cite.language import Judge
 from citebench_ba_cite.network import CONTROLLABLE, Batch, Network
 from citebench_ba_cite.ranking import VenueRanking
-from citebench_ba_cite.settings import BaCiteSettings
+from citebench_ba_cite.settings import URL_VARIABLE, BaCiteSettings
 
 
 class BaCite(NeuralModel[Births, Batch]):
@@ -53,7 +54,9 @@ class BaCite(NeuralModel[Births, Batch]):
         return Network(self.settings)
 
     def make_source(self, corpus: Corpus) -> Births:
-        return Births(corpus, self.agents, self.notes.details["reference_year"])
+        births = Births(corpus, self.agents, self.notes.details["reference_year"])
+        births.graph(corpus.last_full_year)  # now, not in the batch builder's thread, where Ctrl-C could not stop it
+        return births
 
     def study(self, source: Births, cuts: list[Examples]) -> None:
         labels = np.concatenate([cut.labels for cut in cuts])
@@ -88,6 +91,11 @@ class BaCite(NeuralModel[Births, Batch]):
         super().write_state(folder)
 
     def read_state(self, folder: Path) -> None:
+        url = self.settings.language_url
+        if url and os.environ.get(URL_VARIABLE) != url:
+            raise CitebenchError(
+                f"This model sends papers and your key to {url}. To allow that, set {URL_VARIABLE} to it."
+            )
         if self.settings.venue_ranking:
             self.ranking = VenueRanking(json.loads((folder / "ranking.json").read_bytes()))
         super().read_state(folder)

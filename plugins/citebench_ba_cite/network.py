@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cosine_similarity, cross_entropy, dropout
 
+from citebench.kit.devices import autocast
 from citebench.kit.graph.hgt import BlockHGT
 from citebench.kit.graph.layers import States
 from citebench.kit.graph.timeline import PAPER, Relation
@@ -44,7 +45,7 @@ class ReverseGradient(torch.autograd.Function):
         return x.view_as(x)
 
     @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> Tensor:  # type: ignore[override]
+    def backward(ctx: Any, grad: Tensor) -> Tensor:
         return -grad
 
 
@@ -56,8 +57,8 @@ class Head(nn.Module):
         self.hidden, self.out, self.rate = nn.Linear(inputs, hidden), nn.Linear(hidden, outputs), rate
 
     def forward(self, x: Tensor) -> Tensor:
-        out: Tensor = self.out(self._dropped(self.hidden(self._dropped(x)).relu()))
-        return out.float()
+        with autocast(x.device, "float32"):  # a what-if effect is smaller than bfloat16's rounding
+            return self.out(self._dropped(self.hidden(self._dropped(x)).relu()))
 
     def _dropped(self, x: Tensor) -> Tensor:
         return x * dropout(x.new_ones(x.shape[-2:]), self.rate, self.training)

@@ -41,11 +41,15 @@ class VenueRanking:
     def mark(self, venue: str) -> float | None:
         """The mark of the same name or else of a very like one; None if the ranking lacks the venue."""
         name = _plain(venue)
-        if name not in self.marks and (
-            match := process.extractOne(name, self._long_names, scorer=fuzz.token_sort_ratio, score_cutoff=_LIKENESS)
-        ):
-            name = match[0]
-        return self.marks.get(name)
+        if name in self.marks:
+            return self.marks[name]
+        matches = process.extract(name, self._long_names, scorer=fuzz.token_sort_ratio, score_cutoff=_LIKENESS)
+        return next((self.marks[match] for match, _, _ in matches if _series(match) == _series(name)), None)
+
+
+def _series(name: str) -> set[str]:
+    """The letters that tell Physical Review A from Physical Review D."""
+    return {word for word in name.split() if len(word) == 1}
 
 
 def _plain(name: str) -> str:

@@ -9,33 +9,31 @@ from pydantic import Field, model_validator
 from citebench.kit.neural import NeuralSettings
 
 Agent = Literal["author", "venue", "reproducibility", "collaboration", "hotness", "quality"]
-KEY_VARIABLE = "CITEBENCH_LLM_KEY"
+KEY_VARIABLE, URL_VARIABLE = "CITEBENCH_LLM_KEY", "CITEBENCH_LLM_URL"
 
 
 class BaCiteSettings(NeuralSettings):
     PAPER: ClassVar[dict[str, Any]] = {
         "width": 128,
-        "dropout": 0.4,
         "cuts": 9,
         "epochs": 200,
         "max_steps": None,
         "batch_size": 10_000,
         "fanout": 10_000,
-        "learning_rate": 1e-3,
         "validations": None,
         "patience": 30,
     }
     DECOUPLED_DECAY = True
 
-    width: int = Field(64, ge=1)
+    width: int = Field(128, ge=1)
     heads: int = Field(4, ge=1)
-    dropout: float = Field(0.2, ge=0, lt=1)
+    dropout: float = Field(0.4, ge=0, lt=1)
     fanout: int = Field(10, ge=1)
-    cuts: int = Field(9, ge=1)
+    cuts: int = Field(20, ge=1)
     epochs: int = Field(40, ge=1)
-    max_steps: int | None = Field(600, ge=1)
+    max_steps: int | None = Field(400, ge=1)
     batch_size: int = Field(256, ge=1)
-    learning_rate: float = Field(3e-3, gt=0)
+    learning_rate: float = Field(1e-3, gt=0)
     weight_decay: float = Field(1e-4, ge=0)
 
     two_stage: bool = True

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 import polars as pl
 
-from citebench import Floats, Query, Training
+from citebench import Floats, Ints, Query, Training
 from citebench.kit.saving import SavableModel
 
 
@@ -67,6 +67,7 @@ class Persistence(_Rule):
 
     def predict(self, query: Query) -> pl.DataFrame:
         counts = query.corpus.citation_counts
+        steps: list[Ints]
         if query.same_year:
             steps = [counts(last=year - 1) + counts(year - 1, year - 1) for year in query.step_years]
         else:

@@ -1,6 +1,7 @@
 """The citation-aware encoder: graph layers within each year and a Transformer across the years, in turn."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -45,8 +46,7 @@ class SnapshotStart(nn.Module):
             # In a subgraph of its own, the sums at year nodes tell how large it is. A shared graph cannot.
             readout = snapshot.readout
             counts = [
-                np.bincount(readout.dst, readout.values & role > 0, len(targets))
-                for role in (Role.REFERENCE, Role.CITER)
+                np.bincount(readout.dst, readout.data & role > 0, len(targets)) for role in (Role.REFERENCE, Role.CITER)
             ]
             state = state + self.sizes(torch.from_numpy(np.log1p(np.stack(counts, axis=1))).to(device, torch.float32))
         return state
@@ -82,12 +82,12 @@ class Encoder(nn.Module):
         super().__init__()
         self.width = width = settings.width
         positions, depths = range(settings.snapshots), range(settings.layers)
-        self.starts = nn.ModuleList(SnapshotStart(text_width, width, shared=shared) for _ in positions)
-        self.structural = nn.ModuleList(
+        self.starts: Any = nn.ModuleList(SnapshotStart(text_width, width, shared=shared) for _ in positions)
+        self.structural: Any = nn.ModuleList(
             nn.ModuleList(SnapshotLayer(settings, last=depth == depths[-1], shared=shared) for _ in positions)
             for depth in depths
         )
-        self.temporal = nn.ModuleList(
+        self.temporal: Any = nn.ModuleList(
             nn.ModuleList(
                 nn.TransformerEncoderLayer(
                     width, settings.heads, 4 * width, settings.temporal_dropout, "gelu", batch_first=True

@@ -1,6 +1,7 @@
 """The popularity-aware disentanglement module: three parts of a prediction, and their losses."""
 
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import torch
@@ -29,7 +30,7 @@ class Heads(nn.Module):
         self.settings, width, parts = settings, settings.width, settings.parts
         self.dropout = nn.Dropout(settings.head_dropout)
         self.encoders = nn.ModuleDict({part: mlp(width, width) for part in parts if settings.disentangle})
-        self.predictors = nn.ModuleDict({part: mlp(width, 1) for part in parts})
+        self.predictors: Any = nn.ModuleDict({part: mlp(width, 1) for part in parts})
         if "diffusion" in parts:
             self.project = nn.Sequential(nn.Linear(width, width), nn.ELU(), nn.Linear(width, width))
         if "conformity" in parts:

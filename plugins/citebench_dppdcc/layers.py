@@ -35,8 +35,7 @@ class CompGAT(nn.Module):
         right, left = self.right(papers), self.left(receivers)
         alpha = ops.softmax(edges, ops.additive_scores(edges, right, spread(block, PAPER, left), self.a, 0.2))
         if self.co_weight:
-            assert edges.values is not None
-            strengths = torch.from_numpy(edges.values[:, [0 if self.relation == REFERENCES else 1]]).to(papers.device)
+            strengths = torch.from_numpy(edges.data[:, [0 if self.relation == REFERENCES else 1]]).to(papers.device)
             alpha = alpha.lerp(ops.softmax(edges, strengths), self.co_weight)
         base = spread(block, PAPER, receivers)
         if self.compare:
@@ -71,7 +70,7 @@ class Readout(nn.Module):
         type_scores = (types.unflatten(1, self.b.shape) * self.b).sum(-1)
         values = self.paper(papers[: edges.senders])
         scores = ops.additive_scores(edges, values, self.snapshot(state), self.a, 0.01)
-        scores = scores + lookup(type_scores, ages[edges.dst] * len(flags) + edges.values)
+        scores = scores + lookup(type_scores, ages[edges.dst] * len(flags) + edges.data)
         out: Tensor = state + self.out(ops.aggregate(edges, values, ops.softmax(edges, scores)))
         return out
 

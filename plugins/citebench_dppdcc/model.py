@@ -63,7 +63,7 @@ class Dppdcc(DisentanglingModel):
     Settings = DppdccSettings
     settings: DppdccSettings
     SHARED = False
-    BUDGET = ("width", "layers", "temporal_layers", "first_hop", "second_hop", "snapshots", "epochs")
+    BUDGET = ("width", "layers", "temporal_layers", "first_hop", "second_hop", "snapshots")
 
     def make_parts(
         self, source: Timeline, query: Query, chosen: Ints, rng: np.random.Generator | None
@@ -80,7 +80,9 @@ class Dppdcc(DisentanglingModel):
         if rng:
             selections = [selection and self._augment(selection, len(rows), rng) for selection in selections]
         read_all = not settings.readout
-        return History(targets, [s and separate_subgraphs(s, settings.layers, read_all=read_all) for s in selections])
+        return History(
+            targets, [separate_subgraphs(s, settings.layers, read_all=read_all) if s else None for s in selections]
+        )
 
     def _augment(self, selection: Selection, targets: int, rng: np.random.Generator) -> Selection:
         """The intact view loses nothing, the positive one little-cited papers, the negative one much-cited papers."""

@@ -10,7 +10,8 @@ from citebench.kit.graph.model import GraphSettings, SharedGraphSettings
 class NetworkSettings(GraphSettings):
     """What both models have."""
 
-    width: int = Field(16, ge=1)
+    heads: int = Field(2, ge=1)
+    text_width: int | None = Field(16, ge=1)
     temporal_layers: int = Field(1, ge=1)
     first_hop: int = Field(100, ge=1)
     temporal_dropout: float = Field(0.0, ge=0, lt=1)
@@ -61,16 +62,17 @@ class DppdccSettings(NetworkSettings):
 
     layers: int = Field(3, ge=1)
     second_hop: int = Field(2, ge=0)
-    batch_size: int = Field(32, ge=1)
-    max_steps: int | None = Field(4000, ge=1)
-    learning_rate: float = Field(6e-3, gt=0)
+    max_steps: int | None = Field(2500, ge=1)
+    learning_rate: float = Field(3e-3, gt=0)
     weight_decay: float = Field(1e-4, ge=0)
 
 
 class SharedSettings(NetworkSettings, SharedGraphSettings):
     batch_size: int = Field(512, ge=1)
+    width: int = Field(16, ge=1)
+    heads: int = Field(1, ge=1)
     augment_share: float = Field(0.25, ge=0, le=1)
     epochs: int = Field(30, ge=1)
     max_steps: int | None = Field(150, ge=1)
-    learning_rate: float = Field(2e-2, gt=0)
+    learning_rate: float = Field(1e-2, gt=0)
     weight_decay: float = Field(1e-4, ge=0)

@@ -25,7 +25,9 @@ class SharedDppdcc(DisentanglingModel, SharedGraphModel[Views]):
     ) -> list[Part[Views]]:
         settings, targets = self.settings, query.rows[chosen]
         selections = select_each(self.window(source, query), targets, settings.first_hop)
-        intact = [selection and shared_graph(selection, settings.layers, self.fanout) for selection in selections]
+        intact = [
+            shared_graph(selection, settings.layers, self.fanout) if selection else None for selection in selections
+        ]
         views = [intact]
         # The two views would triple the cost of every step, so only some steps have them.
         if rng and "diffusion" in settings.parts and rng.random() < settings.augment_share:

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from citebench import Corpus, Examples, Ints, Query
+from citebench import CitebenchError, Corpus, Examples, Ints, Query
 from citebench.kit.neural import Part
 from citebench.kit.text.model import TextModel
 from citebench_gcn_lstm.features import WIDTHS, Year
@@ -24,7 +24,7 @@ class GcnLstm(TextModel[Years, Batch]):
     Settings = GcnLstmSettings
     settings: GcnLstmSettings
     network: Network
-    BUDGET = ("width", "lstm_width")
+    BUDGET: ClassVar[tuple[str, ...]] = ("width", "lstm_width")
     PREDICTION_BATCH = 1024
     GRAPH: ClassVar[bool] = True
     LSTM: ClassVar[bool] = True
@@ -34,6 +34,10 @@ class GcnLstm(TextModel[Years, Batch]):
         return "abstract" in self.settings.features
 
     def prepare(self, cuts: list[Examples]) -> None:
+        if cuts[0].same_year and "window" in self.settings.model_fields_set and self.settings.window != cuts[0].horizon:
+            raise CitebenchError(
+                f"Under the published protocol the task sets the window. Use --horizon {self.settings.window}."
+            )
         super().prepare(cuts)
         self.notes.details["outputs"] = 1 if cuts[0].same_year else cuts[0].horizon
 
@@ -63,14 +67,6 @@ class GcnLstm(TextModel[Years, Batch]):
         scored = torch.from_numpy(part.query.scored[part.chosen]).to(self.device)
         errors = (self.outputs(part)["prediction"] - part.log_labels(self.device)).abs()
         return (errors * scored).sum() / scored.sum()
-
-    def shortfalls(self) -> list[str]:
-        details = self.notes.details
-        stopped_early = self.settings.patience and details["best_step"] < details["steps"]
-        unfinished = (
-            [] if stopped_early else [f"epochs {details['epochs']:g} (paper: until validation stops improving)"]
-        )
-        return super().shortfalls() + unfinished
 
 
 class Gcn(GcnLstm):

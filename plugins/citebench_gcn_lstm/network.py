@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from citebench import Floats, Ints
+from citebench.kit.devices import autocast
 from citebench.kit.graph.edges import Edges, number_distinct
 from citebench.kit.graph.ops import aggregate
 from citebench_gcn_lstm.features import Year
@@ -63,10 +64,10 @@ class Network(nn.Module):
         device = self.out.weight.device
         nodes = torch.from_numpy(batch.inputs).to(device)
         if batch.edges:
-            weights = torch.from_numpy(batch.edges.values).to(device)
+            weights = torch.from_numpy(batch.edges.data).to(device)
             nodes = self.second(aggregate(batch.edges, self.first(nodes).relu_(), weights)).relu_()
         places = batch.present.flatten().nonzero()[:, 0].to(device)
         years = nodes.new_zeros(batch.present.numel(), nodes.shape[1]).index_copy(0, places, nodes)
         years = years.unflatten(0, batch.present.shape)
-        logs: Tensor = self.out(self.lstm(years)[0] if self.lstm else years)
-        return logs.transpose(0, 1).float()
+        with autocast(device, "float32"):  # rounding would add up over the years, and tie the predictions
+            return self.out(self.lstm(years.float())[0] if self.lstm else years.float()).transpose(0, 1)

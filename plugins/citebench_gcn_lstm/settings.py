@@ -30,5 +30,5 @@ class GcnLstmSettings(TextSettings):
     lstm_width: int = Field(128, ge=1)
     batch_size: int = Field(256, ge=1)
     epochs: int = Field(60, ge=1)
-    max_steps: int | None = Field(1000, ge=1)
+    max_steps: int | None = Field(800, ge=1)
     learning_rate: float = Field(3e-3, gt=0)

@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from torch_geometric.nn import GATConv, SAGEConv
 
 from citebench import Floats, Ints
+from citebench.kit.devices import autocast
 from citebench.kit.graph.hgt import BlockHGT
 from citebench.kit.graph.layers import InputMaps, States, mlp, own
 from citebench.kit.graph.model import History
@@ -68,8 +69,8 @@ class Network(nn.Module):
         unborn = torch.zeros(len(history.targets), self.width, device=device)
         years = torch.stack([self._encode(snapshot) if snapshot else unborn for snapshot in history.snapshots], dim=1)
         years = years * history.present(device)[..., None]
-        prediction: Tensor = self.head((self.gru(years)[0] if self.gru else years)[:, -1])
-        return prediction[:, 0].float()
+        with autocast(device, "float32"):
+            return self.head((self.gru(years)[0] if self.gru else years)[:, -1])[:, 0]
 
     def _encode(self, snapshot: Snapshot) -> Tensor:
         nodes = self.inputs(snapshot)

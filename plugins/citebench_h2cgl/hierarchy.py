@@ -93,7 +93,7 @@ def fixed_draws(selection: Selection, view_keys: Ints, seed: int) -> Floats:
     Views are drawn once and reused in every epoch; hashing gives that without storing any.
     """
     members = selection.members
-    state = np.full(len(members.src), seed << 16 | selection.graph.year, np.uint64)
+    state: Ints = np.full(len(members.src), seed << 16 | selection.graph.year, np.uint64)
     for values in (view_keys[members.dst], members.src):
         state = _mix(_mix(state) ^ values.astype(np.uint64))
     return (state >> 11) / 2.0**53

@@ -67,10 +67,9 @@ class RGAT(nn.Module):
 
     def forward(self, hierarchy: Hierarchy, block: Block | None, papers: Tensor, state: Tensor) -> Tensor:
         edges, values = hierarchy.readout, self.paper(papers)
-        assert edges.values is not None
         values = spread(block, PAPER, values) if block else values
         roles = role_flags(state.device) @ self.roles
-        keys = ops.aggregate(Edges.one_each(edges.values, len(roles)), roles, base=values)
+        keys = ops.aggregate(Edges.one_each(edges.data, len(roles)), roles, base=values)
         scores = ops.additive_scores(edges, keys, self.snapshot(state) + lookup(self.ages, hierarchy.ages), self.a, 0.2)
         out: Tensor = self.out(leaky_relu(ops.aggregate(edges, values, ops.softmax(edges, scores))))
         return out

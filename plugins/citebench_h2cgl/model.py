@@ -24,7 +24,7 @@ class H2cgl(GraphModel[Hierarchy]):
     Settings = H2cglSettings
     settings: H2cglSettings
     network: Network
-    BUDGET = ("width", "layers", "first_hop", "snapshots", "epochs")
+    BUDGET = ("width", "layers", "first_hop", "snapshots")
     PREDICTION_BATCH = 1024
     PART_NUMBERS = 600_000
 
@@ -33,7 +33,7 @@ class H2cgl(GraphModel[Hierarchy]):
 
     def study(self, source: Timeline, cuts: list[Examples]) -> None:
         super().study(source, cuts)
-        torch.nn.init.constant_(self.network.regress[-1].bias, np.log1p(cuts[0].labels).mean())
+        self.network.start_at(np.log1p(cuts[0].labels).mean())
         quantiles = np.quantile(cuts[0].labels, _DEFAULT_BOUND_QUANTILES, method="higher").clip(1)
         self._bounds = self.settings.class_bounds or (int(quantiles[0]), int(max(quantiles[1], quantiles[0] + 1)))
         self.notes.details["class_bounds"] = list(self._bounds)
@@ -52,7 +52,7 @@ class H2cgl(GraphModel[Hierarchy]):
         papers = [rows]
         if rng and self.settings.contrast_weight and (negatives := self._negatives[query.year]).exist:
             papers.append(np.array([negatives.draw(row, rng) for row in rows]))
-        sizes = sum(self.subgraph_sizes(graphs, group, self.settings.first_hop) for group in papers)
+        sizes = np.sum([self.subgraph_sizes(graphs, group, self.settings.first_hop) for group in papers], axis=0)
         return [
             Part(
                 self._hierarchy(graphs, np.concatenate([group[run] for group in papers]), augment=bool(rng)),
@@ -74,7 +74,9 @@ class H2cgl(GraphModel[Hierarchy]):
                 whole and whole.drop(settings.drop_rate, little_cited, fixed_draws(whole, view_keys, self.context.seed))
                 for whole in select_each(graphs, targets, settings.first_hop)
             ]
-        snapshots = [selection and separate_subgraphs(selection, settings.layers - 1) for selection in selections]
+        snapshots = [
+            separate_subgraphs(selection, settings.layers - 1) if selection else None for selection in selections
+        ]
         return Hierarchy.join(History(targets, snapshots), citations)
 
     def loss(self, part: Part[Hierarchy]) -> Tensor:

@@ -80,6 +80,9 @@ class Network(nn.Module):
         )
         self.project = nn.Sequential(nn.Linear(width, width), nn.ELU(), nn.Linear(width, width))
 
+    def start_at(self, level: float) -> None:
+        nn.init.constant_(self.regress.get_parameter("2.bias"), level)
+
     def loss(self, encoded: Tensor, labels: Tensor, classes: Tensor) -> Tensor:
         """`encoded` is 2 views x (the targets, then their negatives if there are any) x targets x width."""
         merged = encoded[:, 0].mean(0)

@@ -22,7 +22,7 @@ class Scibert(NeuralModel[pl.Series, list[Tensor]]):
     Settings = all_settings.ScibertSettings
     settings: all_settings.ScibertSettings
     network: Regressor
-    BUDGET = ("max_tokens", "epochs")
+    BUDGET = ("max_tokens",)
     PREDICTION_BATCH = 128
 
     @property

@@ -8,7 +8,13 @@ from citebench.kit.neural import NeuralSettings
 
 
 class ScibertSettings(NeuralSettings):
-    PAPER: ClassVar[dict[str, Any]] = {"train_layers": None, "max_tokens": 512, "learning_rate": 2e-5, "epochs": 4}
+    PAPER: ClassVar[dict[str, Any]] = {
+        "train_layers": None,
+        "max_tokens": 512,
+        "learning_rate": 2e-5,
+        "epochs": 4,
+        "max_steps": None,
+    }
     DECOUPLED_DECAY = True
 
     checkpoint: str = Field("allenai/scibert_scivocab_uncased", min_length=1)

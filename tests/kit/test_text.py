@@ -42,5 +42,5 @@ def test_a_simulated_corpus_needs_no_download(corpus):
 
 
 def test_a_checkpoint_that_cannot_be_had_is_an_error_not_another_encoder(corpus, tmp_path):
-    with pytest.raises(CitebenchError, match="could not be had.*text=tfidf"):
+    with pytest.raises(CitebenchError, match=r"could not be had.*text=tfidf"):
         create_encoder(str(tmp_path), corpus).vectors(corpus)

@@ -45,9 +45,9 @@ def test_the_offline_agents_by_hand():
     corpus = citebench.build_corpus(papers, pl.DataFrame({"citing": ["b", "c", "d"], "cited": ["a", "b", "b"]}))
     past = corpus.cut(2000)
     c, d = OFFLINE.assess(corpus.papers[2:], past, OFFLINE.venue_marks(["J", "L"], past)).rows(named=True)
-    # By 2000 only a is cited: Star and J lead, with mark 5, and Known and K have mark 3.
+    # By 2000 only a is cited: Star and J lead, at the 75th percentile (mark 4), over Known and K (mark 2).
     assert c == pytest.approx(
-        {"R": 1, "Q": (1 + 4 * 4 / 150) / 5, "C": 3.5 / 5, "H": 1, "A1": 1, "A2": 0.2, "A3": 0.4, "V": 1}
+        {"R": 1, "Q": (1 + 4 * 4 / 150) / 5, "C": 3.5 / 5, "H": 1, "A1": 0.8, "A2": 0.2, "A3": 0.3, "V": 0.8}
     )
     assert d == pytest.approx({"R": 0, "Q": 0.2, "C": 0.2, "H": -1, "A1": 0.2, "A2": 0.2, "A3": 0.2, "V": 0.2})
 
@@ -114,9 +114,10 @@ def test_every_part_can_be_switched_off_and_the_effects_are_stored():
 def test_a_ranking_matches_names_exactly_and_fuzzily(tmp_path):
     path = tmp_path / "core.csv"
     path.write_text(
-        "CORE 2023\nTitle;Acronym;Rank\nInternational Conference on Machine Learning;ICML;A*\nGraph Drawing;GD;b\nLocal;LOC;National\n"
+        "CORE 2023\nTitle;Acronym;Rank\nInternational Conference on Machine Learning;ICML;A*\nGraph Drawing;GD;b\n"
+        "Physical Review A;;C\nLocal;LOC;National\n"
     )
-    names = ["icml", "ICMI", "Internatonal conference on machine learning", "GD", "Local", "Nature"]
+    names = ["icml", "ICMI", "Internatonal conference on machine learning", "GD", "Local", "Physical Review D"]
     assert [VenueRanking.read(path).mark(name) for name in names] == [5, None, 5, 3, 1, None]
     path.write_text("name,rank\nICML,CCF-A\nGD,CCF C\n")
     assert [VenueRanking.read(path).mark(name) for name in ("ICML", "GD")] == [5, 3]

@@ -10,9 +10,12 @@ import torch
 
 import citebench
 from citebench import CitebenchError
+from citebench.tasks import Options
+from citebench.tasks.cold_start import ColdStart
 from citebench_ba_cite import language
 from citebench_ba_cite.agents import COLUMNS, Agents
 from citebench_ba_cite.language import Judge
+from citebench_ba_cite.model import BaCite
 from tests.corpora import tangled
 
 SECRET = "sk-not-a-real-key"
@@ -49,9 +52,9 @@ def server(monkeypatch):
 
 def test_a_run_asks_each_question_once_and_the_key_is_stored_nowhere(server, cli, tmp_path):
     settings = {"max_steps": 1, "width": 8, "language_model": "judge", "language_url": server.url}
-    result = citebench.run("cold-start", "ba-cite", tangled(0), settings=settings, test_year=2007, horizon=1)
+    result = citebench.run("cold-start", "ba-cite", tangled(0), settings=settings, test_year=2007, horizon=2)
     asked = len(server.received)
-    citebench.run("cold-start", "ba-cite", tangled(0), settings=settings, test_year=2007, horizon=1, seed=1)
+    citebench.run("cold-start", "ba-cite", tangled(0), settings=settings, test_year=2007, horizon=2, seed=1)
     assert len(server.received) == asked == len({json.dumps(body) for *_, body in server.received})
     assert {(path, key) for path, key, _ in server.received} == {("/v1/chat/completions", f"Bearer {SECRET}")}
     assert (result.pretrained, "stand-ins" in result.reduced_budget) == ("judge", False)
@@ -94,5 +97,19 @@ def test_a_small_real_model_marks_a_paper_and_its_answers_are_cached(monkeypatch
     marks = assess()
     assert marks["R"] in {0, 1}
     assert {round(5 * marks[name], 5) for name in ("Q", "C", "A1", "A2", "A3", "V")} <= set(MARKS)
-    monkeypatch.setattr(language, "load_checkpoint", None)
-    assert assess() == marks
+    with monkeypatch.context() as patch:
+        patch.setattr(language, "load_checkpoint", None)
+        assert assess() == marks
+    monkeypatch.setattr(language, "_ANSWER_START", "Well, the")
+    with pytest.raises(CitebenchError, match="no usable answer"):
+        Judge(SMALL_MODEL, None, CPU).mark("Rate it.", {}, MARKS)
+
+
+def test_a_model_from_a_file_asks_no_server_without_consent(server, tmp_path, monkeypatch):
+    model = BaCite(BaCite.Settings(max_steps=1, width=8, language_model="judge", language_url=server.url))
+    model.fit(ColdStart(tangled(0), Options(test_year=2007, horizon=4)).training())
+    model.save(tmp_path / "model")
+    with pytest.raises(CitebenchError, match="set CITEBENCH_LLM_URL"):
+        BaCite.load(tmp_path / "model")
+    monkeypatch.setenv("CITEBENCH_LLM_URL", server.url)
+    assert BaCite.load(tmp_path / "model").settings == model.settings

@@ -112,4 +112,6 @@ def test_with_little_training_it_beats_the_constants_on_demo(task, name, steps):
     def error(model, **settings):
         return citebench.run(task, model, settings=settings, split="valid", out=None).metrics["total"]["male"]
 
-    assert error(name, max_steps=steps, validations=2) < min(error("mean"), error("median"))
+    assert error(name, max_steps=steps, validations=2, width=32, learning_rate=0.005) < min(
+        error("mean"), error("median")
+    )

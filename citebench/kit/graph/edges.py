@@ -49,6 +49,12 @@ class Edges:
         return len(self.ptr) - 1
 
     @property
+    def data(self) -> NDArray[Any]:
+        """The `values` of edges that are known to have them."""
+        assert self.values is not None
+        return self.values
+
+    @property
     def degrees(self) -> NDArray[np.int32]:
         return np.diff(self.ptr)
 

@@ -33,7 +33,7 @@ def _use_threads(count: int, caller: int) -> int:
 def _launch(kernel: Callable[..., None], edges: Edges, *arguments: Any) -> None:
     """Run a kernel with about as many edges for each thread."""
     threads = _use_threads(torch.get_num_threads(), get_ident())
-    parts = np.searchsorted(edges.ptr, np.int32([len(edges.src) * part // threads for part in range(threads + 1)]))
+    parts = np.searchsorted(edges.ptr, (np.arange(threads + 1) * len(edges.src) // threads).astype(np.int32))
     parts[-1] = edges.receivers
     kernel(parts, edges.ptr, edges.src, *arguments)
 
@@ -67,7 +67,7 @@ class Aggregate(Function):
         return _gather(edges, x, weights, base)
 
     @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         x, weights = ctx.saved_tensors
         grad_x = grad_weights = None
         if ctx.needs_input_grad[1]:
@@ -91,7 +91,7 @@ class Score(Function):
         return out
 
     @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         keys, queries, a = ctx.saved_tensors
         grad_keys, grad_queries = keys.new_empty(keys.shape), queries.new_empty(queries.shape)
         a_terms = a.new_zeros(torch.get_num_threads(), *a.shape)
@@ -126,7 +126,7 @@ class Softmax(Function):
         return weights
 
     @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         (weights,) = ctx.saved_tensors
         out = weights.new_empty(weights.shape)
         kernels.softmax_gradient(ctx.edges.ptr, _array(weights), _array(grad), _array(out))

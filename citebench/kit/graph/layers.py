@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from math import sqrt
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -79,7 +79,7 @@ class InputMaps(nn.Module):
 
     def __init__(self, text_width: int, width: int, kinds: tuple[str, ...] = KINDS) -> None:
         super().__init__()
-        self.maps = nn.ModuleDict({kind: nn.Linear(text_width, width) for kind in kinds})
+        self.maps: Any = nn.ModuleDict({kind: nn.Linear(text_width, width) for kind in kinds})
 
     def forward(self, snapshot: Snapshot) -> States:
         device = next(self.parameters()).device

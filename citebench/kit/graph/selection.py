@@ -35,8 +35,7 @@ class Selection:
 
     @property
     def roles(self) -> NDArray[np.int8]:
-        assert self.members.values is not None
-        return self.members.values
+        return self.members.data
 
     def drop(self, rate: float, preference: Floats, draws: Floats) -> "Selection":
         """Drop each of a target's n other papers with probability `rate * n * softmax(preference * citations)`.
@@ -57,8 +56,7 @@ class Selection:
         """All citations inside each target's subgraph: members receive from the members that they cite."""
         references = self.graph.edges[REFERENCES]
         ptr, src, positions = _induce(self.members.ptr, self.members.src, references.ptr, references.src)
-        assert references.values is not None
-        return Edges(ptr, src, len(self.members.src), references.values.take(positions, axis=0))
+        return Edges(ptr, src, len(self.members.src), references.data.take(positions, axis=0))
 
 
 def select(graph: YearGraph, targets: Ints, first_hop: int, second_hop: int | None = None) -> Selection:

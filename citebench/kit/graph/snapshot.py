@@ -81,7 +81,7 @@ def separate_subgraphs(selection: Selection, layers: int, *, read_all: bool = Fa
     references = selection.citations().take(order)
     references = references.with_senders(position[references.src], len(papers))
     edges = {REFERENCES: references, CITERS: references.reverse()}
-    nodes = {PAPER: papers}
+    nodes: dict[str, Ints] = {PAPER: papers}
     # How many nodes of each kind are at most 0, 1 and 2 steps from a readout.
     within = {PAPER: (read, len(papers), len(papers))}
     for kind in METADATA:

@@ -35,7 +35,7 @@ class TextModel(NeuralModel[Source, Inputs]):
         return True
 
     def prepare(self, cuts: list[Examples]) -> None:
-        self.text_width = 0
+        self.text_width, self.notes.pretrained = 0, None
         if self.reads_text:
             self.encoder = create_encoder(self.settings.text, cuts[0].corpus, str(self.device))
             self._basis = principal_axes(self.encoder.vectors(cuts[0].corpus), self.settings.text_width)
@@ -46,6 +46,10 @@ class TextModel(NeuralModel[Source, Inputs]):
     def text_vectors(self, corpus: Corpus) -> Floats:
         """A row of `text_width` numbers for each paper."""
         return self.encoder.vectors(corpus) @ self._basis if self.reads_text else np.zeros((len(corpus), 0), np.float32)
+
+    def shortfalls(self) -> list[str]:
+        narrowed = self.settings.PAPER and self.reads_text and self.text_width < len(self._basis)
+        return super().shortfalls() + ([f"text_width {self.text_width} of {len(self._basis)}"] if narrowed else [])
 
     def write_state(self, folder: Path) -> None:
         if self.reads_text:
