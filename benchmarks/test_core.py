@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import numpy as np
+import polars as pl
 import pytest
 
 import citebench
@@ -13,7 +14,7 @@ from citebench.kit.graph.snapshot import separate_subgraphs
 from citebench.kit.graph.timeline import Timeline
 from citebench.tasks import Options
 from citebench.tasks.impact import Impact
-from tests.corpora import tables, write_folder
+from tests.corpora import tables, write_folder, write_parquet
 from tests.literal.graphs import Graph, Year
 
 
@@ -27,11 +28,7 @@ def test_start_up(measure, command):
 
 @pytest.mark.parametrize("kind", ["csv", "parquet"])
 def test_import(measure, corpus, tmp_path, kind):
-    if kind == "csv":
-        write_folder(corpus, tmp_path)
-    else:
-        for name, table in zip(("papers", "citations"), tables(corpus), strict=True):
-            table.write_parquet(tmp_path / f"{name}.parquet")
+    {"csv": write_folder, "parquet": write_parquet}[kind](corpus, tmp_path)
     assert len(measure(lambda: citebench.open_dataset(tmp_path), "import").corpus) == len(corpus)
 
 
@@ -62,3 +59,21 @@ def test_sampling(measure, corpus, version):
         assert measure(
             lambda: [Graph(year, year.subgraph(target, 100, 20)) for year in years for target in targets], group
         )
+
+
+@pytest.mark.parametrize("hubs", [False, True], ids=["plain", "hubs"])
+@pytest.mark.parametrize("model", ["trees", "dppdcc", "h2cgl", "dppdcc-shared"])
+def test_hubs(benchmark, model, hubs):
+    """A short run on 60,000 papers, with and without one that has 50,000 citations and 3,000 authors."""
+    papers, citations = tables(citebench.simulate(60_000, years=8, references=3))
+    if hubs:
+        team = pl.lit([f"member {number}" for number in range(3000)])
+        papers = papers.with_columns(authors=pl.when(pl.int_range(pl.len()) == 0).then(team).otherwise("authors"))
+        citations = citations.vstack(papers[1:50_001].select(citing="id", cited=pl.lit(papers["id"][0])))
+    corpus = citebench.build_corpus(papers, citations, last_full_year=2020, simulated=True)
+    settings = {"rounds": 10} if model == "trees" else {"max_steps": 5, "validations": 1}
+    benchmark.group = f"hubs, {model}"
+    result = benchmark.pedantic(
+        lambda: citebench.run("impact", model, corpus, settings=settings, horizon=1, max_targets=1000)
+    )
+    benchmark.extra_info["peak_memory_mb"] = result.peak_memory_mb

@@ -20,6 +20,12 @@ def write_folder(corpus, folder):
     return folder
 
 
+def write_parquet(corpus, folder):
+    for name, table in zip(("papers", "citations"), tables(corpus), strict=True):
+        table.write_parquet(folder / f"{name}.parquet")
+    return folder
+
+
 def with_another_future(corpus, year, seed=0):
     """The same corpus up to `year`; after it, other papers, ids, authors, venues, words and citations."""
     rng = np.random.default_rng(seed)

@@ -3,7 +3,7 @@ import pytest
 
 import citebench
 from citebench import CitebenchError
-from tests.corpora import tables, write_folder
+from tests.corpora import write_folder, write_parquet
 
 PAPERS = (
     'id,year,title,authors\n007,2000,"Süß, and ""so"" on",A; B\n7,2001,A 5" disk,\n10.1000/abc,2002,"Two\nlines",B\n'
@@ -71,9 +71,7 @@ def test_faulty_files_get_a_message_that_names_the_cause(tmp_path, papers, messa
 
 
 def test_csv_and_parquet_give_the_same_corpus(small, tmp_path):
-    for name, table in zip(("papers", "citations"), tables(small), strict=True):
-        table.write_parquet(tmp_path / f"{name}.parquet")
-    for folder in (tmp_path, write_folder(small, tmp_path / "csv")):
+    for folder in (write_parquet(small, tmp_path), write_folder(small, tmp_path / "csv")):
         assert citebench.open_dataset(folder).corpus.fingerprint() == small.fingerprint()
 
 

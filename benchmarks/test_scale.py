@@ -1,0 +1,50 @@
+"""The paper's scale: 1.6M simulated papers with 11.6M citations. Run with `tox -e bench -- -m scale`."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import citebench
+from citebench.kit.graph.model import select_each
+from citebench.kit.graph.snapshot import separate_subgraphs
+from citebench.kit.graph.timeline import Timeline
+from tests.corpora import write_parquet
+
+pytestmark = pytest.mark.scale
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return write_parquet(citebench.simulate(1_600_000, references=7.45, seed=11), tmp_path_factory.mktemp("scale"))
+
+
+def test_load(benchmark, folder):
+    assert len(benchmark.pedantic(lambda: citebench.open_dataset(folder)).corpus) == 1_600_000
+
+
+def test_subgraphs_of_6400_targets(benchmark, folder):
+    """Five two-hop snapshots each, with the paper's caps, laid out for four layers."""
+    corpus = citebench.open_dataset(folder).corpus.cut(2019)
+    graphs = Timeline(corpus, np.zeros((len(corpus), 1), np.float32)).window(2019, 5)
+    batches = np.random.default_rng(0).permutation(len(corpus))[:6400].reshape(-1, 64)
+
+    def sample():
+        snapshots = (separate_subgraphs(year, 4) for batch in batches for year in select_each(graphs, batch, 100, 20))
+        return sum(len(snapshot.papers) for snapshot in snapshots)
+
+    benchmark.extra_info["papers_per_target"] = benchmark.pedantic(sample, warmup_rounds=1) / batches.size
+
+
+@pytest.mark.parametrize("model", ["persistence", "trees", "dppdcc-shared"])
+def test_run_on_300000_targets(benchmark, folder, model):
+    """The whole command, with an empty cache."""
+    command = [sys.executable, "-m", "citebench", "run", "--task=impact", f"--model={model}", f"--data={folder}"]
+    command += ["--last-full-year=2020", "--max-targets=300000", "--json", *["--set=text=tfidf"] * ("dppdcc" in model)]
+    record = json.loads(benchmark.pedantic(lambda: subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout))
+    assert record["metrics"]["total"]["n"] == 300_000
+    benchmark.extra_info.update(
+        record["metrics"]["total"], peak_memory_mb=record["peak_memory_mb"], **record["details"]
+    )
