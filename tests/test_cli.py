@@ -72,6 +72,13 @@ def test_the_core_runs_without_torch():
     assert python(command("run --task impact --model persistence", ("torch",))).returncode == 0
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux hands a parent's peak on")
+def test_peak_memory_is_the_runs_own():
+    ballast = b"x" * (600 << 20)
+    record = json.loads(python(command("run --task impact --model mean --json")).stdout)
+    assert 20 < record["peak_memory_mb"] < len(ballast) >> 20
+
+
 def test_outside_plugins_load_and_a_broken_one_stops_nothing_else(tmp_path):
     (tmp_path / "outside-1.dist-info").mkdir()
     (tmp_path / "outside-1.dist-info/METADATA").write_text("Name: outside\nVersion: 1\n")

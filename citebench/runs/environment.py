@@ -19,9 +19,7 @@ def versions() -> dict[str, str]:
 
 def hardware(device: str) -> dict[str, Any]:
     """The kind of machine, with nothing that names it or its user."""
-    cpuinfo = Path("/proc/cpuinfo")
-    lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
-    cpu = next((line.partition(":")[2].strip() for line in lines if line.startswith("model name")), platform.machine())
+    cpu = _linux_fact("cpuinfo", "model name") or platform.machine()
     facts = {"system": platform.system(), "cpu": cpu, "cores": os.cpu_count(), "device": device}
     if torch := sys.modules.get("torch"):
         facts["threads"] = torch.get_num_threads()
@@ -32,8 +30,17 @@ def hardware(device: str) -> dict[str, Any]:
 
 def peak_memory_mb() -> int | None:
     """The most memory that this process has held so far; unknown on Windows."""
+    # On Linux, `ru_maxrss` starts at the peak of the parent process.
+    if peak := _linux_fact("self/status", "VmHWM"):
+        return int(peak.split()[0]) >> 10
     if sys.platform == "win32":
         return None
     import resource
 
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> (20 if sys.platform == "darwin" else 10)
+
+
+def _linux_fact(file: str, name: str) -> str | None:
+    path = Path("/proc", file)
+    lines = path.read_text().splitlines() if path.exists() else []
+    return next((line.partition(":")[2].strip() for line in lines if line.startswith(name)), None)

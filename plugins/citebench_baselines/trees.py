@@ -32,8 +32,9 @@ class CohortTreesSettings(TreesSettings):
     """A cut gives only its new papers, so it takes many more cuts."""
 
     cuts: int = Field(30, ge=1)
-    rounds: int = Field(150, ge=2)
-    leaves: int = Field(8, ge=2)
+    cut_decay: float = Field(1.0, gt=0, le=1)
+    rounds: int = Field(100, ge=2)
+    leaves: int = Field(6, ge=2)
 
 
 class MedianBooster:
@@ -87,7 +88,7 @@ class Trees(SavableModel):
         weights = np.concatenate(
             [np.full(len(cut), self.settings.cut_decay ** (cuts[0].year - cut.year)) for cut in cuts]
         )
-        for step, features in enumerate(_features_by_step(cuts)):
+        for step, features in enumerate(self._features_by_step(cuts)):
             # A window's first years may hold no training paper.
             rows = scored[:, step] if scored[:, step].any() else scored[:, -1]
             self.boosters.append(
@@ -95,10 +96,23 @@ class Trees(SavableModel):
             )
 
     def predict(self, query: Query) -> pl.DataFrame:
-        steps = zip(self.boosters, _features_by_step([query]), strict=True)
+        steps = zip(self.boosters, self._features_by_step([query]), strict=True)
         logs = np.stack([booster.predict(features) for booster, features in steps], axis=1)
         rising = np.minimum.accumulate(logs[:, ::-1], axis=1)[:, ::-1]  # counts add up, so no step exceeds the next
         return query.answer(np.expm1(rising).reshape(query.scored.shape))
+
+    def features(self, corpus: Corpus, rows: Ints) -> Floats:
+        # Below every real value, so a split can set it apart; a column of NaN alone could not be binned.
+        return np.nan_to_num(paper_features(corpus, rows)[1], nan=-100, copy=False)
+
+    def _features_by_step(self, queries: Sequence[Query]) -> Iterator[Floats]:
+        first = queries[0]
+        if first.same_year:
+            # A row that is not yet in a year's graph is not scored there, so any other may stand in.
+            cuts = (first.corpus.cut(max(year, first.corpus.years[0])) for year in first.step_years.tolist())
+            return (self.features(cut, np.minimum(first.rows, len(cut) - 1)) for cut in cuts)
+        features = np.concatenate([self.features(query.corpus, query.rows) for query in queries])
+        return repeat(features, first.horizon if first.stepwise else 1)
 
     def write_state(self, folder: Path) -> None:
         import skops.io  # slow to import, and only saving needs it
@@ -112,26 +126,17 @@ class Trees(SavableModel):
 
 
 class CohortTrees(Trees):
+    """New papers have no history, so the lengths of their title and abstract are worth adding."""
+
     Settings = CohortTreesSettings
+
+    def features(self, corpus: Corpus, rows: Ints) -> Floats:
+        lengths = corpus.papers[rows].select(pl.col("title", "abstract").str.len_chars().fill_null(0).cast(pl.Float32))
+        return np.hstack([super().features(corpus, rows), lengths.to_numpy()])
 
 
 def _by_step(values: NDArray[Any]) -> NDArray[Any]:
     return values.reshape(len(values), -1)
-
-
-def _features_by_step(queries: Sequence[Query]) -> Iterator[Floats]:
-    first = queries[0]
-    if first.same_year:
-        # A row that is not yet in a year's graph is not scored there, so any other may stand in.
-        cuts = (first.corpus.cut(max(year, first.corpus.years[0])) for year in first.step_years.tolist())
-        return (_features(cut, np.minimum(first.rows, len(cut) - 1)) for cut in cuts)
-    features = np.concatenate([_features(query.corpus, query.rows) for query in queries])
-    return repeat(features, first.horizon if first.stepwise else 1)
-
-
-def _features(corpus: Corpus, rows: Ints) -> Floats:
-    # Below every real value, so a split can set it apart; a column of NaN alone could not be binned.
-    return np.nan_to_num(paper_features(corpus, rows)[1], nan=-100, copy=False)
 
 
 def _joined(features: Floats, means: Floats) -> Floats:

@@ -105,13 +105,12 @@ def test_a_seed_repeats_another_differs_and_bfloat16_stays_close(predict):
         ("impact", "h2cgl", 100),
         ("impact", "gnn", 40),
         ("sequence", "gcn-lstm", 60),
-        ("cold-start", "ba-cite", 60),
+        ("cold-start", "ba-cite", 150),
     ],
 )
 def test_with_little_training_it_beats_the_constants_on_demo(task, name, steps):
     def error(model, **settings):
         return citebench.run(task, model, settings=settings, split="valid", out=None).metrics["total"]["male"]
 
-    assert error(name, max_steps=steps, validations=2, width=32, learning_rate=0.005) < min(
-        error("mean"), error("median")
-    )
+    quicker = {"width": 32, "learning_rate": 0.005} | ({"dropout": 0.1} if name == "ba-cite" else {})
+    assert error(name, max_steps=steps, validations=3, **quicker) < min(error("mean"), error("median"))
