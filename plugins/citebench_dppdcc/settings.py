@@ -69,10 +69,10 @@ class DppdccSettings(NetworkSettings):
 
 class SharedSettings(NetworkSettings, SharedGraphSettings):
     batch_size: int = Field(512, ge=1)
-    width: int = Field(16, ge=1)
+    width: int = Field(24, ge=1)
     heads: int = Field(1, ge=1)
-    augment_share: float = Field(0.25, ge=0, le=1)
+    augment_share: float = Field(0.1, ge=0, le=1)
     epochs: int = Field(30, ge=1)
-    max_steps: int | None = Field(150, ge=1)
-    learning_rate: float = Field(1e-2, gt=0)
+    max_steps: int | None = Field(220, ge=1)
+    learning_rate: float = Field(7e-3, gt=0)
     weight_decay: float = Field(1e-4, ge=0)
