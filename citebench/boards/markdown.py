@@ -81,9 +81,10 @@ def _verdict(rows: list[Row]) -> str:
         return "This board is not ranked."
     direction = "lower" if metric in LOWER_IS_BETTER else "higher"
     verdict = f"Ranked by {metric_name(metric)} ({direction} is better); ± is the standard deviation over seeds."
-    best = next((index for index, row in enumerate(rows) if row.first.model_kind == "baseline"), len(rows))
-    if beaten := [_name(row, rows) for row in rows[best:] if row.first.model_kind != "baseline"]:
-        verdict += f"\n\n**The baseline {_name(rows[best], rows)} beats {', '.join(beaten)}.**"
+    for place, baseline in enumerate(rows):
+        beaten = [_name(row, rows) for row in rows[place:] if row.first.model_kind != "baseline"]
+        if baseline.first.model_kind == "baseline" and beaten:
+            verdict += f"\n\nThe baseline {_name(baseline, rows)} beats {', '.join(beaten)}."
     return verdict
 
 

@@ -26,7 +26,7 @@ class H2cgl(GraphModel[Hierarchy]):
     network: Network
     BUDGET = ("width", "layers", "first_hop", "snapshots")
     PREDICTION_BATCH = 1024
-    PART_NUMBERS = 600_000
+    PART_NUMBERS = 800_000
 
     def make_network(self) -> Network:
         return Network(self.text_width, self.settings)
