@@ -12,9 +12,10 @@ from citebench.kit.features import paper_features
 from citebench.kit.graph.model import select_each
 from citebench.kit.graph.snapshot import separate_subgraphs
 from citebench.kit.graph.timeline import Timeline
+from citebench.outside.scenarios import tables
 from citebench.tasks import Options
 from citebench.tasks.impact import Impact
-from tests.corpora import tables, write_folder, write_parquet
+from tests.corpora import write_folder, write_parquet
 from tests.literal.graphs import Graph, Year
 
 

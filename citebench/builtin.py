@@ -11,23 +11,56 @@ def register_tasks() -> list[TaskSpec]:
         TaskSpec("impact", "citebench.tasks.impact:Impact", "Each paper's citations in the next H years", "sequence"),
         TaskSpec("sequence", "citebench.tasks.sequence:Sequence", "The same, through each of those years"),
         TaskSpec("cold-start", "citebench.tasks.cold_start:ColdStart", "The same for new papers, not yet cited"),
+        TaskSpec(
+            "source-tracing",
+            "citebench.tasks.source_tracing:SourceTracing",
+            "Which of a paper's references it grew from",
+            holds="documents",
+        ),
+        TaskSpec(
+            "sentiment",
+            "citebench.tasks.sentiment:Sentiment",
+            "Clusters of papers, by how the sentiment of their citations changes",
+            holds="sentiments",
+        ),
     ]
 
 
 @hookimpl
 def register_formats() -> list[FormatSpec]:
     return [
-        FormatSpec("csv", "citebench.formats.folder:read", "A folder with papers and citations, as CSV or Parquet"),
+        FormatSpec(
+            "csv",
+            "citebench.formats.sheets:chunks",
+            "Papers with citations or yearly counts, as CSV or Parquet",
+            streams=True,
+        ),
+        FormatSpec(
+            "openalex",
+            "citebench.formats.openalex:chunks",
+            "OpenAlex's API pages, snapshot and CSV export",
+            streams=True,
+        ),
+        FormatSpec(
+            "s2ag", "citebench.formats.s2ag:chunks", "Semantic Scholar's papers, abstracts and citations", streams=True
+        ),
+        FormatSpec(
+            "aminer", "citebench.formats.aminer:chunks", "AMiner's citation network, as text or JSON", streams=True
+        ),
         FormatSpec("vispub", "citebench.formats.vispub:read", "The files of vispubdata.org"),
         FormatSpec("hepth", "citebench.formats.hepth:read", "The abstracts and citations of the KDD Cup 2003"),
         FormatSpec("paperscape", "citebench.formats.paperscape:read", "Paperscape's yearly files"),
+        FormatSpec("tei", "citebench.formats.pst:read", "GROBID's TEI files, alone or as the PST release"),
+        FormatSpec("polarities", "citebench.formats.polarities:read", "Citation sentiments, as CSV or Athar's files"),
     ]
 
 
 @hookimpl
 def register_datasets() -> list[DatasetSpec]:
     return [
-        DatasetSpec("demo", "citebench.corpus.simulate:simulate", "A small simulated corpus; needs no download"),
+        DatasetSpec(
+            "demo", "citebench.corpus.simulate:simulate", "Small simulated data for every task; needs no download"
+        ),
         DatasetSpec(
             "vispub",
             "citebench.datasets.manifest:vispub",
@@ -69,5 +102,33 @@ def register_datasets() -> list[DatasetSpec]:
             test_year=2011,
             horizon=5,
             credit=_PAPERSCAPE,
+        ),
+        DatasetSpec("demo", "citebench.datasets.demos:documents", "Simulated full texts", holds="documents"),
+        DatasetSpec(
+            "pst",
+            "citebench.datasets.manifest:pst",
+            "Computer science papers with their sources, from the KDD Cup 2024",
+            format="tei",
+            holds="documents",
+            credit="Zhang et al., PST-Bench, arXiv:2402.16009, and OAG-Bench, KDD 2024; labelled by graduate students",
+        ),
+        DatasetSpec("demo", "citebench.datasets.demos:sentiments", "Simulated sentiments", holds="sentiments"),
+        DatasetSpec(
+            "athar-context",
+            "citebench.datasets.manifest:athar_context",
+            "All sentences on 19 papers of the ACL Anthology",
+            format="polarities",
+            holds="sentiments",
+            credit="Athar and Teufel, Detection of Implicit Citations for Sentiment Detection, 2012; "
+            "labelled by Awais Athar",
+        ),
+        DatasetSpec(
+            "athar-sentiment",
+            "citebench.datasets.manifest:athar_sentiment",
+            "Citing sentences on 194 papers of the ACL Anthology",
+            format="polarities",
+            holds="sentiments",
+            credit="Athar, Sentiment Analysis of Citations using Sentence Structure-Based Features, 2011; "
+            "labelled by Awais Athar",
         ),
     ]

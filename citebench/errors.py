@@ -16,6 +16,10 @@ class ModelError(CitebenchError):
     """A model raised, or returned predictions that cannot be scored."""
 
 
+class PredictionsError(CitebenchError):
+    """Predictions do not fit their targets."""
+
+
 @contextmanager
 def blame(what: str, kind: type[CitebenchError] = CitebenchError) -> Iterator[None]:
     """Turn anything that a plugin's code raises into one message that says where."""

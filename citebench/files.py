@@ -8,12 +8,33 @@ from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
 
-from platformdirs import user_cache_path
+from platformdirs import user_cache_path, user_data_path
+
+from citebench.errors import CitebenchError
 
 
 def cache_dir() -> Path:
-    """Holds downloads, parsed corpora, text vectors and checkpoints; safe to delete."""
+    """Holds downloads, parsed corpora, text vectors and checkpoints, all of which can be made again."""
     return Path(os.environ.get("CITEBENCH_CACHE") or user_cache_path("citebench")).expanduser()
+
+
+def imports_dir() -> Path:
+    """Holds imported corpora. Systems clear their cache folders, so by default it lies elsewhere."""
+    if named := os.environ.get("CITEBENCH_DATA"):
+        return Path(named).expanduser()
+    return (cache_dir() if os.environ.get("CITEBENCH_CACHE") else user_data_path("citebench")) / "imported"
+
+
+def imported() -> dict[str, Path]:
+    """The file of each imported corpus, by name."""
+    return {path.stem: path for path in sorted(imports_dir().glob("[!.]*.corpus"))}
+
+
+def require_writable(path: Path, what: str) -> None:
+    """Catch now that `what` cannot be stored in the folder `path`, not after hours of work."""
+    nearest = next(place for place in (path, *path.absolute().parents) if place.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise CitebenchError(f"Cannot store {what} in {path}: {nearest} is not a folder that can be written to.")
 
 
 @contextmanager

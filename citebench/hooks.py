@@ -4,12 +4,13 @@ Code is named as `module:attribute` and imported on first use, so listing import
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import pluggy
 
 hookimpl = pluggy.HookimplMarker("citebench")
+Holds = Literal["corpus", "documents", "sentiments"]
 _hookspec = pluggy.HookspecMarker("citebench")
 
 
@@ -41,11 +42,18 @@ class TaskSpec(Spec):
     """`target` is a subclass of `citebench.Task`. It also takes the models of the task that it `borrows` from."""
 
     borrows: str | None = None
+    holds: Holds = field(default="corpus", kw_only=True)
 
 
 @dataclass(frozen=True)
 class FormatSpec(Spec):
-    """`target` is a function from a folder to a `Corpus`."""
+    """`target` is a function from a path to a `Corpus`, `Documents` or `Sentiments`.
+
+    If the format `streams`, it is instead one from paths and a `Reading` to `Chunks` (see `citebench.kit`),
+    and `citebench data import` takes it.
+    """
+
+    streams: bool = field(default=False, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -62,10 +70,11 @@ class DatasetSpec(Spec):
     """A named data set.
 
     With a `format`, `target` is a function that lists the `RemoteFile`s for that format's reader.
-    Without one, it is a function that returns the `Corpus`. Raise `version` when the corpus changes.
+    Without one, it is a function that returns what it `holds`. Raise `version` when the corpus changes.
     """
 
     format: str | None = None
+    holds: Holds = "corpus"
     version: str = "1"
     last_full_year: int | None = None
     horizon: int | None = None

@@ -18,6 +18,9 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, hide_input_in_errors=True)
 
+    # Settings under which the model runs in seconds, for `citebench plugin check`.
+    QUICK: ClassVar[dict[str, Any]] = {}
+
     @classmethod
     def parse(cls, values: Mapping[str, object]) -> Self:
         """Check settings as a user gave them; a fault becomes one `CitebenchError`."""
@@ -81,8 +84,13 @@ class Notes:
 
 
 class Model(ABC):
-    """The base of every model. The constructor only stores; all learning happens in `fit`."""
+    """The base of every model. The constructor only stores; all learning happens in `fit`.
 
+    A report explains a forecast by the columns that are named in `PARTS`, which add up to ln(1 + count),
+    and by those that begin with `what_if_`, which are changes in it.
+    """
+
+    PARTS: ClassVar[tuple[str, ...]] = ()
     Settings: ClassVar[type[Settings]] = Settings
     settings: Any
 

@@ -2,18 +2,23 @@
 
 import pkgutil
 import re
+import sys
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import entry_points
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
 from typing import Any, TypeVar
 
 import pluggy
 
 from citebench import hooks
 from citebench.errors import CitebenchError, unknown_name
+from citebench.files import identity
 from citebench.hooks import DatasetSpec, FormatSpec, ModelSpec, Spec, TaskSpec
 
 AnySpec = TypeVar("AnySpec", bound=Spec)
+NAME = r"\w[\w.+-]*"
 
 
 @dataclass
@@ -45,7 +50,7 @@ class Registry:
             for spec in found:
                 if not isinstance(spec, spec_type):
                     raise TypeError(f"register_{kind} gave {spec!r}, which is no {spec_type.__name__}")
-                if not re.fullmatch(r"\w[\w.+-]*", spec.name):
+                if not re.fullmatch(NAME, spec.name):
                     raise ValueError(f"{spec.name!r} is no name for a folder: use letters, digits and . + - _")
                 if any(_identity(spec) == _identity(other) for other in merged[kind]):
                     raise ValueError(f"the name {spec.name!r} is already registered")
@@ -63,8 +68,15 @@ class Registry:
         return [task.name for task in self.tasks if any(spec.name == model for spec in self.models_for(task.name))]
 
     def model(self, task: str, name: str) -> ModelSpec:
-        """The model of that name for a task."""
+        """The model of that name for a task, or the one that `path/to/file.py:Class` names."""
         candidates = self.models_for(task)
+        if file := source_file(name):
+            if not file.is_file():
+                raise CitebenchError(f"There is no file {file}.")
+            label = re.sub(r"[^\w.+-]", "-", f"{file.stem}.{name.rpartition(':')[2]}")
+            return ModelSpec(label, name, task=task, version=str(identity(file))[:8])
+        if name.endswith(".py"):
+            raise CitebenchError(f"Name the model's class too, as in {name}:MyModel.")
         tasks = self.tasks_of(name) or [spec.task for spec in self.models if spec.name == name]
         if tasks and task not in tasks:
             raise CitebenchError(f"Model {name!r} does not do the task {task!r}. It does: {', '.join(tasks)}.")
@@ -72,7 +84,15 @@ class Registry:
 
 
 def _identity(spec: Spec) -> tuple[str, str | None]:
-    return spec.name, spec.task if isinstance(spec, ModelSpec) else None
+    return spec.name, spec.task if isinstance(spec, ModelSpec) else spec.holds if isinstance(
+        spec, DatasetSpec
+    ) else None
+
+
+def source_file(target: str) -> Path | None:
+    """The file, if the target is `path/to/file.py:Class`."""
+    place = target.rpartition(":")[0]
+    return Path(place).expanduser() if place.endswith(".py") else None
 
 
 @cache
@@ -100,7 +120,19 @@ def find(kind: str, name: str, specs: list[AnySpec]) -> AnySpec:
 def load(spec: Spec) -> Any:
     """Import the code that a spec names."""
     try:
+        if file := source_file(spec.target):
+            return getattr(_import_file(file, identity(file)), spec.target.rpartition(":")[2])
         return pkgutil.resolve_name(spec.target)
     except (Exception, SystemExit) as error:
         message = f"{spec.name!r} could not be imported from {spec.target}: {type(error).__name__}: {error}"
         raise CitebenchError(message) from error
+
+
+@cache
+def _import_file(file: Path, content: str | None) -> object:
+    found = spec_from_file_location(f"citebench_file_{content}", file)
+    assert found
+    sys.modules[found.name] = module = module_from_spec(found)
+    # Compiled here, since Python's cached bytecode misses an edit made within the same second.
+    exec(compile(file.read_bytes(), file, "exec"), vars(module))
+    return module

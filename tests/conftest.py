@@ -29,7 +29,8 @@ def mirror():
 def isolated(tmp_path, monkeypatch):
     """Every test has its own cache and working directory."""
     monkeypatch.setenv("CITEBENCH_CACHE", str(tmp_path / "cache"))
-    monkeypatch.delenv("CITEBENCH_MIRROR", raising=False)
+    for name in ("CITEBENCH_MIRROR", "CITEBENCH_DATA", "OPENALEX_API_KEY"):
+        monkeypatch.delenv(name, raising=False)
     monkeypatch.chdir(tmp_path)
 
 

@@ -2,10 +2,14 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+import polars as pl
 import pytest
 
 import citebench
 from citebench import CitebenchError, Result
+from citebench.metrics import bootstrap
+from tests.corpora import write_folder
 
 BOARD = Path("results/impact/corpus/README.md")
 
@@ -36,9 +40,9 @@ def test_rows_are_ranked_and_seeds_are_averaged(real):
             citebench.run("impact", model, real, seed=seed), metrics={"total": {"n": 1, "male": male}}, model_kind=kind
         )
     assert BOARD in citebench.leaderboard()
-    assert [row[1:5] for row in rows(BOARD)] == [
-        ["median", "baseline", "0.5500", "1"],
-        ["mean", "published", "0.6000 ± 0.1414", "2"],
+    assert [[*row[1:3], *row[5:7]] for row in rows(BOARD)] == [
+        ["median", "0.5500", "baseline", "1"],
+        ["mean", "0.6000 ± 0.1414", "published", "2"],
     ]
     assert "The baseline median beats mean." in BOARD.read_text()
 
@@ -82,3 +86,110 @@ def test_a_damaged_record_is_named(real):
     path.write_text("{")
     with pytest.raises(CitebenchError, match=path.name):
         citebench.leaderboard()
+
+
+def test_the_interval_of_a_mean_is_that_of_theory():
+    values = np.random.default_rng(0).normal(1, 2, 400)
+    low, high = bootstrap.interval(bootstrap.resampled_means([values[None]], np.ones(400))[0])
+    reach = 1.96 * values.std() / 20
+    assert (low, high) == pytest.approx((values.mean() - reach, values.mean() + reach), abs=0.015)
+
+
+def test_the_test_is_paired_and_minds_the_seeds():
+    hard = np.random.default_rng(0).normal(5, 2, 300)
+    base, same, worse, erratic = bootstrap.resampled_means(
+        [hard[None], hard[None], hard[None] + 0.01, hard + np.array([[-0.5], [0.1], [0.7]])], np.ones(300)
+    )
+    assert bootstrap.p_value(same, base) == 1
+    assert bootstrap.p_value(worse, base) < 0.001
+    assert bootstrap.p_value(erratic, base) > 0.3
+
+
+def test_holm():
+    assert bootstrap.holm([0.01, 0.04, 0.03, 0.6]) == pytest.approx([0.04, 0.09, 0.09, 0.6])
+
+
+def test_a_papers_steps_are_resampled_together(real):
+    result = citebench.run("sequence", "mean", real, horizon=4)
+    citebench.leaderboard()
+    errors = (
+        result.table()
+        .group_by("id")
+        .agg((pl.col("truth").log1p() - pl.col("prediction").log1p()).abs().mean())["truth"]
+    )
+    row = pl.read_csv("results/sequence/corpus/board.csv").row(0, named=True)
+    assert row["high"] - row["low"] == pytest.approx(2 * 1.96 * errors.std() / len(errors) ** 0.5, rel=0.08)
+
+
+def test_every_format_is_the_same_each_time_and_text_stays_text(real):
+    citebench.run("impact", "persistence", real)
+    edit(citebench.run("impact", "mean", real), model=r"=1+1 \input{x} 5%")
+    first = {path: path.read_bytes() for path in citebench.leaderboard()}
+    for path in first:
+        path.unlink()
+    assert {path: path.read_bytes() for path in citebench.leaderboard()} == first
+    assert r"=1+1 \textbackslash{}input\{x\} 5\%" in BOARD.with_name("board.tex").read_text()
+    assert r"'=1+1 \input{x} 5%" in pl.read_csv(BOARD.with_name("board.csv"))["model"]
+
+
+def test_reported_figures_stand_apart(real):
+    citebench.run("impact", "mean", real)
+    Path("results/reported.toml").write_text(
+        'figures = [{task="impact", model="Theirs", data="CS", metric="MALE", value=0.1, source="A paper"}]'
+    )
+    citebench.leaderboard()
+    assert ("Theirs" in Path("results/README.md").read_text(), "Theirs" in BOARD.read_text()) == (True, False)
+
+
+def test_compare_has_data_sets_as_columns(real, cli, tmp_path):
+    scores = {}
+    for name, seed in (("one", 1), ("two", 2)):
+        folder = write_folder(citebench.simulate(600, seed=seed), tmp_path / name)
+        scores |= {
+            (name, model): citebench.run("impact", model, folder).metrics["total"]["male"]
+            for model in ("mean", "persistence")
+        }
+    lines = cli("compare persistence mean --reference mean --format latex").out.splitlines()
+    assert r"Model & one & two \\" in lines
+    (row,) = [line for line in lines if line.startswith("persistence")]
+    assert all(f"{scores[name, 'persistence']:.3f}" in row for name in ("one", "two"))
+    assert "*" not in next(line for line in lines if line.startswith("mean"))
+    assert "Did you mean 'mean'?" in cli("compare persistence maen").err
+
+
+@pytest.mark.parametrize("task", ["impact", "sequence", "cold-start", "source-tracing", "sentiment"])
+def test_verify_accepts_what_was_run(task, cli):
+    citebench.run(task, {"source-tracing": "mentions", "sentiment": "length"}.get(task, "mean"))
+    assert (cli("verify").code, cli("verify").out) == (0, "1 of 1 results are verified.\n")
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (
+            lambda result: edit(result, metrics=result.metrics | {"prev": result.metrics["prev"] | {"male": 0.1}}),
+            "male for prev is 0.1",
+        ),
+        (lambda result: edit(result, seed=7), "does not match its file's name"),
+        (lambda result: edit(result, fingerprint="0"), "Its fingerprint is 0"),
+        (
+            lambda result: result.table().with_columns(prediction=1.0).write_parquet(result.predictions),
+            "its predictions score",
+        ),
+        (
+            lambda result: result.table().with_columns(pl.col("truth") + 1).write_parquet(result.predictions),
+            "not those of the data",
+        ),
+        (lambda result: result.table()[1:].write_parquet(result.predictions), "missing"),
+        (lambda result: Path(result.predictions).unlink(), "missing or damaged"),
+    ],
+)
+def test_verify_catches_an_edit(change, message, cli):
+    change(citebench.run("impact", "persistence", max_targets=200, horizon=3))
+    done = cli("verify")
+    assert (done.code, message in done.out) == (1, True)
+
+
+def test_verify_takes_the_path_of_unnamed_data(small, cli, tmp_path):
+    citebench.run("impact", "mean", write_folder(small, tmp_path / "far/mine"))
+    assert (cli("verify").code, cli("verify --data far/mine").code) == (1, 0)

@@ -5,9 +5,10 @@ import pytest
 
 import citebench
 from citebench.datasets import Dataset
+from citebench.outside.scenarios import tangled, with_another_future
 from citebench.tasks import Options
 from citebench.tasks.cold_start import ColdStart
-from tests.corpora import increments, tangled, with_another_future
+from tests.corpora import increments
 
 
 def three_cohorts(corpus):

@@ -8,7 +8,7 @@ from polars.testing import assert_frame_equal
 import citebench
 from citebench import CitebenchError, build_corpus
 from citebench.corpus import Dropped, store
-from tests.corpora import tables, tangled, with_another_future
+from citebench.outside.scenarios import tables, tangled, with_another_future
 
 
 def corpus_of(years, pairs=("ba",), **columns):
@@ -99,8 +99,8 @@ def test_citations_that_all_miss_are_an_error():
 
 def test_the_store_returns_the_same_corpus(tmp_path):
     corpus = tangled(0)
-    store.save(corpus, tmp_path)
-    again = store.load(tmp_path)
+    store.save(corpus, tmp_path / "stored")
+    again = store.load(tmp_path / "stored")
     assert (again.fingerprint(), again.dropped, again.last_full_year) == (corpus.fingerprint(), corpus.dropped, 2012)
 
 

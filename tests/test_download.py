@@ -65,10 +65,11 @@ def test_it_downloads_once_and_retries_passing_faults(server):
     ("faults", "message"), [(["changed"], "wrong hash"), ([404], "answered 404"), ([500] * 3, "answered 500")]
 )
 def test_a_failed_download_leaves_nothing(server, tmp_path, faults, message):
-    server.faults = list(faults)
+    server.faults = faults * len(FILES)
     with pytest.raises(CitebenchError, match=message):
         citebench.fetch("remote")
-    assert (cached_files(tmp_path), server.requests) == ([], len(faults))
+    assert cached_files(tmp_path) == []
+    assert len(faults) <= server.requests <= len(faults) * len(FILES)
 
 
 def test_no_network_is_one_message(server, cli, tmp_path):
@@ -77,7 +78,7 @@ def test_no_network_is_one_message(server, cli, tmp_path):
         server.url = f"http://127.0.0.1:{refusing.getsockname()[1]}"
         done = cli("data fetch remote")
     assert (done.code, cached_files(tmp_path)) == (2, [])
-    assert "no connection to 127.0.0.1" in done.err
+    assert "the server could not be reached" in done.err
 
 
 def test_the_mirror_is_checked_the_same_way_and_never_bypassed(server, tmp_path, monkeypatch):

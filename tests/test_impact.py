@@ -4,9 +4,10 @@ import pytest
 
 import citebench
 from citebench import CitebenchError
+from citebench.outside.scenarios import tangled, with_another_future
 from citebench.tasks import Options
 from citebench.tasks.impact import Impact
-from tests.corpora import increments, tangled, with_another_future
+from tests.corpora import increments
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -83,7 +84,7 @@ def test_default_years(small, options, years):
         ({"test_year": 2020}, "needs citations through 2021"),
         ({"horizon": 7}, "too short to train on"),
         ({"last_full_year": 2010}, "too short to train on"),
-        ({"last_full_year": 2030}, "papers span 2009-2020"),
+        ({"last_full_year": 2030}, "citations span 2009-2020"),
         ({"horizon": 0}, "at least 1"),
         ({"protocol": "strikt"}, "Did you mean 'strict'"),
     ],

@@ -66,3 +66,14 @@ def test_undefined_values_are_none():
     assert metrics.log_r2([2, 2], [1, 3]) is metrics.spearman([2, 2], [1, 3]) is metrics.ndcg([0, 0], [1, 2], 5) is None
     assert metrics.silhouette([[0], [1]], [0, 0]) is None
     assert metrics.spearman([1, 2], [3, 3]) == 0
+
+
+def test_intervals():
+    assert metrics.coverage([0, 2, 5, 9], [0, 3, 1, 1], [0, 4, 5, 8]) == 0.5
+    # The errors are ln 4 - ln 2 above the low quantile, and ln 8 - ln 4 below the high one.
+    assert metrics.pinball([3], {0.1: [1], 0.9: [7]}) == pytest.approx(0.1 * np.log(2))
+    assert metrics.pinball([3], {0.1: [7], 0.9: [1]}) == pytest.approx(0.9 * np.log(2))
+
+
+def test_the_share_that_clusters_explain():
+    assert metrics.explained_share([1, 3, 5, 7], [0, 0, 1, 1]) == pytest.approx(1 - (4 / 2) / (20 / 3))

@@ -142,4 +142,4 @@ def test_files_of_one_name_give_separate_results_and_rows(small, add_model, tmp_
     for level in "12":
         (tmp_path / "w").write_text(level)
         citebench.run("impact", "probe", replace(small, simulated=False), settings={"file": str(tmp_path / "w")})
-    assert citebench.leaderboard()[1].read_text().count("probe (file=w, version 1, ") == 2
+    assert citebench.leaderboard()[1].read_text().count("| probe (file=w) (version 1, ") == 2

@@ -8,11 +8,12 @@ import pytest
 
 import citebench
 from citebench import CitebenchError
+from citebench.outside.scenarios import tangled
 from citebench.tasks import Options
 from citebench.tasks.connected import connected_graph
 from citebench.tasks.impact import Impact
 from citebench.tasks.sequence import Sequence
-from tests.corpora import increments, tangled
+from tests.corpora import increments
 
 YEARS = {"test_year": 2009, "horizon": 3}
 
@@ -107,7 +108,11 @@ def test_the_board_has_a_figure_of_error_by_step(small):
     ]
     (figure,) = [path for path in citebench.leaderboard() if path.suffix == ".svg"]
     assert figure.name in Path("results/sequence/corpus/README.md").read_text()
-    heights = [float(dot.get("cy")) for dot in ElementTree.parse(figure).iterfind("{*}circle")]
+    heights = [
+        float(point.split(",")[1])
+        for line in ElementTree.parse(figure).iterfind("{*}polyline")
+        for point in line.get("points").split()[1:]
+    ]
     results.sort(key=lambda result: result.metrics["total"]["male"])
     errors = [result.metrics[f"step_{step}"]["male"] for result in results for step in (1, 2, 3)]
     assert np.corrcoef(heights, errors)[0, 1] == pytest.approx(-1, abs=1e-4)

@@ -1,5 +1,6 @@
 """Leaderboards, generated from stored results alone."""
 
 from citebench.boards.build import leaderboard
+from citebench.boards.comparison import compare
 
-__all__ = ["leaderboard"]
+__all__ = ["compare", "leaderboard"]

@@ -10,8 +10,17 @@ _METRIC_NAMES = {
     "ndcg_at_10": "NDCG@10",
     "ndcg_at_20": "NDCG@20",
     "map": "MAP",
+    "pinball": "Pinball",
+    "coverage": "Coverage",
+    "coverage_cited": "Coverage, forecast 1+",
+    "clusters": "k",
+    "silhouette": "Silhouette",
+    "shuffled_silhouette": "Silhouette, shuffled",
+    "shuffled_ari": "ARI with shuffled",
+    "stability": "Stability",
+    "length_r2": "R² of length",
+    "planted_ari": "ARI with planted",
 }
-LOWER_IS_BETTER = {"male", "rmsle"}
 
 
 def metric_name(key: str) -> str:

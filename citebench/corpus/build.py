@@ -2,65 +2,98 @@
 
 from datetime import date
 
+import numpy as np
 import polars as pl
 
 from citebench.corpus.columns import clean_ids, clean_list, clean_text, clean_years
-from citebench.corpus.corpus import PAPER_SCHEMA, Corpus, Dropped
+from citebench.corpus.corpus import PAPER_SCHEMA, Corpus, Dropped, Ints
+from citebench.corpus.counts import clean_counts, covered_years, tally
 from citebench.errors import CitebenchError, first_few
 
 
 def build_corpus(
     papers: pl.DataFrame,
-    citations: pl.DataFrame,
+    citations: pl.DataFrame | None = None,
     *,
+    counts: pl.DataFrame | None = None,
     last_full_year: int | None = None,
     simulated: bool = False,
 ) -> Corpus:
-    """Check, clean and sort a table of papers and one of citations.
+    """Check, clean and sort a table of papers, and one of citations, of yearly counts, or both.
 
-    `papers` needs `id` and `year`; `citations` needs `citing` and `cited`, as ids. Columns outside
-    `PAPER_SCHEMA` are left behind, so lifetime totals never enter. Without `last_full_year`, the
-    last year counts as unfinished.
+    `papers` needs `id` and `year`; `citations` needs `citing` and `cited`, as ids; `counts` needs `id`,
+    `year` and `count`. Columns outside `PAPER_SCHEMA` are left behind, so lifetime totals never enter.
+    Without `last_full_year`, the last year counts as unfinished.
     """
+    if citations is None:
+        citations = pl.DataFrame(schema={"citing": pl.String, "cited": pl.String})
     require_columns(papers, ("id", "year"), "The table of papers")
     require_columns(citations, ("citing", "cited"), "The table of citations")
     if papers.is_empty():
         raise CitebenchError("The corpus has no papers.")
-    papers = _clean_papers(papers)
-    links, dropped = _link(papers, citations)
-    if links.is_empty():
+    papers = clean_papers(papers).sort("year", "id")
+    refuse_repeats(papers["id"])
+    years, rows = papers["year"].to_numpy(), pl.int_range(papers.height, dtype=pl.Int32, eager=True)
+
+    def row_of(ids: pl.Series) -> Ints:
+        return clean_ids(ids).replace_strict(papers["id"], rows, default=-1, return_dtype=pl.Int32).to_numpy()
+
+    links, dropped = link([pack(row_of(citations["citing"]), row_of(citations["cited"]))], citations.height, years)
+    counted = None
+    if counts is not None:
+        require_columns(counts, ("id", "year", "count"), "The table of counts")
+        counts = clean_counts(counts)
+        counted = covered_years(counts["year"])
+        counts = tally(counts.with_columns(cited=row_of(counts["id"])), years, counted)
+    elif links.is_empty():
         examples = f" Its first cited ids: {first_few(citations['cited'])}." if citations.height else ""
         raise CitebenchError(
             f"None of the {citations.height:,} citations joins two papers of the corpus.{examples} "
             f"The papers' first ids: {first_few(papers['id'])}."
         )
     if last_full_year is None:
-        last_full_year = _last_full_year(set(papers["year"].unique()))
-    return Corpus(papers, links, last_full_year, simulated, dropped)
+        last_full_year = guess_last_full_year(years, counted)
+    return Corpus(papers, links, last_full_year, simulated, dropped, counts, counted)
 
 
-def _last_full_year(years: set[int]) -> int:
+def guess_last_full_year(years: Ints, counted: tuple[int, int] | None) -> int:
     """The year before the last. A late stray beyond a gap does not count, and the present year is never full."""
-    followed = max((year for year in years if year + 1 in years), default=max(years) - 1)
+    seen = set(counted[1:] if counted else np.unique(years).tolist())
+    followed = max((year for year in seen if year + 1 in seen), default=max(seen) - 1)
     return min(followed, date.today().year - 1)
 
 
-def require_columns(table: pl.DataFrame, names: tuple[str, ...], source: str) -> None:
+def check_last_full_year(year: int, first: int, last: int) -> int:
+    """A last full year that a user gave, for counts that run from `first` to `last`."""
+    if not first <= year <= last:
+        raise CitebenchError(f"The last full year cannot be {year}: the corpus's citations span {first}-{last}.")
+    if year >= date.today().year:
+        raise CitebenchError(f"The last full year cannot be {year}: that year has not ended.")
+    return year
+
+
+def require_columns(
+    table: pl.DataFrame, names: tuple[str, ...], source: str, kind: type[CitebenchError] = CitebenchError
+) -> None:
     """Raise an error that names `source` and the first of `names` that the table lacks."""
     for name in names:
         if name not in table.columns:
-            raise CitebenchError(f"{source} has no column {name!r}. Its columns: {', '.join(table.columns)}.")
+            raise kind(f"{source} has no column {name!r}. Its columns: {', '.join(table.columns)}.")
 
 
-def _clean_papers(raw: pl.DataFrame) -> pl.DataFrame:
-    ids = clean_ids(raw["id"])
-    if ids.has_nulls():
-        raise CitebenchError(f"Paper number {ids.is_null().arg_true()[0] + 1} in the table has no id.")
+def refuse_repeats(ids: pl.Series) -> None:
     repeated = ids.filter(~ids.is_first_distinct()).unique(maintain_order=True)
     if len(repeated):
         raise CitebenchError(
             f"Duplicate paper ids ({len(repeated):,}): {first_few(repeated)}. Give each paper one row."
         )
+
+
+def clean_papers(raw: pl.DataFrame) -> pl.DataFrame:
+    """The columns of `PAPER_SCHEMA`, with the rows in their order."""
+    ids = clean_ids(raw["id"])
+    if ids.has_nulls():
+        raise CitebenchError(f"Paper number {ids.is_null().arg_true()[0] + 1} in the table has no id.")
     raw = raw.with_columns(pl.lit(None, pl.String).alias(name) for name in PAPER_SCHEMA if name not in raw.columns)
     papers = pl.DataFrame(
         [
@@ -72,19 +105,29 @@ def _clean_papers(raw: pl.DataFrame) -> pl.DataFrame:
         ]
     )
     venue_year = pl.when(pl.col("venue").is_not_null()).then(pl.max_horizontal("venue_year", "year"))
-    return papers.with_columns(venue_year=venue_year).select(PAPER_SCHEMA.names()).sort("year", "id")
+    return papers.with_columns(venue_year=venue_year).select(PAPER_SCHEMA.names())
 
 
-def _link(papers: pl.DataFrame, citations: pl.DataFrame) -> tuple[pl.DataFrame, Dropped]:
-    rows = pl.int_range(papers.height, dtype=pl.Int32, eager=True)
-    known = pl.DataFrame(
-        clean_ids(citations[end]).replace_strict(papers["id"], rows, default=None, return_dtype=pl.Int32)
-        for end in ("citing", "cited")
-    ).drop_nulls()
-    proper = known.filter(pl.col("citing") != pl.col("cited"))
-    distinct = proper.unique()
+def pack(citing: Ints, cited: Ints) -> Ints:
+    """Each citation between two known rows as one number. An unknown end is -1."""
+    return (citing.astype(np.int64) << 32 | cited)[(citing >= 0) & (cited >= 0)]
+
+
+def link(parts: list[Ints], total: int, years: Ints) -> tuple[pl.DataFrame, Dropped]:
+    """The table of citations, from what `pack` kept of `total`. Empties `parts`, to spare memory."""
+    pairs = np.concatenate([np.empty(0, np.int64), *parts])
+    parts.clear()
+    pairs.sort()
+    cited, citing = pairs.view("<i4").reshape(-1, 2).T
+    kept = citing != cited
+    proper = int(kept.sum())
+    kept[1:] &= pairs[1:] != pairs[:-1]
+    dropped = Dropped(total - len(pairs), len(pairs) - proper, proper - int(kept.sum()))
+    citing, cited = citing[kept], cited[kept]
+    del pairs
     # Rows ascend with the year, so the later paper is the one with the higher row.
-    later = distinct.select(pl.max_horizontal("citing", "cited")).to_series()
-    links = distinct.with_columns(year=papers["year"].gather(later)).sort("year", "citing", "cited")
-    dropped = Dropped(citations.height - known.height, known.height - proper.height, proper.height - distinct.height)
-    return links, dropped
+    dates = years.astype(np.int16)[np.maximum(citing, cited)]
+    order = np.argsort(dates, kind="stable")
+    return pl.DataFrame(
+        {"citing": citing[order], "cited": cited[order], "year": dates[order].astype(np.int32)}
+    ), dropped

@@ -50,14 +50,19 @@ def clean_list(column: pl.Series) -> pl.Series:
     return items.fill_null([]).list.eval(_tidy(pl.element())).list.drop_nulls().list.unique(maintain_order=True)
 
 
-def clean_years(column: pl.Series, ids: pl.Series, *, optional: bool) -> pl.Series:
-    """The year of each number or date. Anything else is an error that names its paper."""
+def read_years(column: pl.Series) -> pl.Series:
+    """The year of each number or date; null for anything else, and for a year that cannot be."""
     text = clean_text(column)
     spellings = text.drop_nulls().unique()
     parsed = spellings.to_frame().select(pl.coalesce(pl.first().str.extract(p) for p in _YEAR_PATTERNS)).to_series()
     years = text.replace_strict(spellings, parsed.cast(pl.Int32, strict=False), default=None, return_dtype=pl.Int32)
-    last = date.today().year + YEARS_AHEAD
-    wrong = ~years.is_between(FIRST_YEAR, last).fill_null(False)
+    return years.set(~years.is_between(FIRST_YEAR, date.today().year + YEARS_AHEAD).fill_null(False), None)
+
+
+def clean_years(column: pl.Series, ids: pl.Series, *, optional: bool) -> pl.Series:
+    """The same, but anything else is an error that names its paper."""
+    text, years, last = clean_text(column), read_years(column), date.today().year + YEARS_AHEAD
+    wrong = years.is_null()
     if optional:
         wrong &= text.is_not_null()
     if wrong.any():

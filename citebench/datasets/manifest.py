@@ -25,3 +25,15 @@ def arxiv() -> list[RemoteFile]:
 
 def arxiv_1996() -> list[RemoteFile]:
     return [file for file in arxiv() if file.name <= "pscp-1996.csv"]
+
+
+def pst() -> list[RemoteFile]:
+    return _listed("pst")
+
+
+def athar_context() -> list[RemoteFile]:
+    return _listed("athar-context")
+
+
+def athar_sentiment() -> list[RemoteFile]:
+    return _listed("athar-sentiment")

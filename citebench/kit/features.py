@@ -33,12 +33,18 @@ def _history(corpus: Corpus, rows: Ints, age: Ints, standing: Floats) -> Feature
     year = corpus.last_full_year
     yield "age", age[rows]
     yield "standing", standing[rows]
-    yield "citations", corpus.citation_counts()[rows]
-    yield "citations a year", corpus.citation_counts()[rows] / (age[rows] + 1)
+    yield "citations", known_counts(corpus)[rows]
+    counted_years = np.minimum(age, year - corpus.first_counted_year).clip(0) + 1
+    yield "citations a year", (corpus.citation_counts() / counted_years)[rows]
     for back in range(HISTORY_YEARS):
-        yield f"citations {back} years back", corpus.citation_counts(year - back, year - back)[rows]
+        yield f"citations {back} years back", known_counts(corpus, year - back, year - back)[rows]
     for span in (2, 3, 5):
-        yield f"citations in {span} years", corpus.citation_counts(year - span + 1)[rows]
+        yield f"citations in {span} years", known_counts(corpus, year - span + 1)[rows]
+
+
+def known_counts(corpus: Corpus, first: int | None = None, last: int | None = None) -> Floats:
+    """`citation_counts`, with NaN where counts from outside do not cover all of the years."""
+    return np.where(corpus.is_counted(first, last), corpus.citation_counts(first, last), np.nan)
 
 
 def _neighbours(corpus: Corpus, rows: Ints, signals: dict[str, Floats]) -> Features:

@@ -3,51 +3,32 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from pathlib import Path
-from typing import Any, ClassVar, Generic, Literal, TypeVar
+from functools import lru_cache
+from typing import ClassVar, Generic, TypeVar
 
 import numpy as np
 import polars as pl
 import torch
-from pydantic import Field, model_validator
-from safetensors.torch import load_file, save_file
-from torch import Tensor, nn
+from pydantic import Field
+from torch import Tensor
 
 from citebench import metrics
 from citebench.corpus import Corpus, Floats, Ints
-from citebench.kit.devices import autocast, choose_device, has_bfloat16
-from citebench.kit.saving import SavableModel
-from citebench.kit.training import Objective, TrainingSettings, built_ahead, train
+from citebench.kit.devices import autocast
+from citebench.kit.network import NetworkModel, NetworkSettings
+from citebench.kit.training import Objective, built_ahead
 from citebench.progress import progress
 from citebench.tasks import Examples, Query, Training
 
 # What a model derives from a corpus, and what it derives from that for some targets.
 Source = TypeVar("Source")
 Inputs = TypeVar("Inputs")
-# Below this width the products are too small to repay the conversions.
-_BFLOAT16_WIDTH = 128
 # With fewer validation targets, chance would pick the weights, so the last are kept.
 _FEWEST_VALID = 20
 
 
-class NeuralSettings(TrainingSettings):
-    """`preset=paper` starts from the values in `PAPER`; any other setting that is given still wins."""
-
-    PAPER: ClassVar[dict[str, Any]] = {}
-
-    preset: Literal["default", "paper"] = "default"
+class NeuralSettings(NetworkSettings):
     cuts: int = Field(2, ge=1)
-    max_valid: int = Field(4000, ge=1)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _apply_preset(cls, values: dict[str, Any]) -> dict[str, Any]:
-        if values.get("preset") != "paper":
-            return values
-        if not cls.PAPER:
-            raise ValueError("this model has no paper, so no preset=paper")
-        return cls.PAPER | values
 
 
 @dataclass(frozen=True)
@@ -67,25 +48,14 @@ class Part(Generic[Inputs]):
         return torch.from_numpy(np.log1p(self.labels)).to(device, torch.float32)
 
 
-class NeuralModel(SavableModel, Generic[Source, Inputs]):
+class NeuralModel(NetworkModel, Generic[Source, Inputs]):
     """Trains on the examples of `cuts` years, and keeps the weights with the best validation MALE."""
 
     settings: NeuralSettings
-    # Settings in which less than the paper's value is a reduced budget.
-    BUDGET: ClassVar[tuple[str, ...]] = ()
     PREDICTION_BATCH: ClassVar[int] = 256
-
-    @property
-    @abstractmethod
-    def width(self) -> int:
-        """The width of the network's main products."""
 
     def prepare(self, cuts: list[Examples]) -> None:
         """Settle what the network's shape and the sources depend on. What `notes.details` holds is saved."""
-
-    @abstractmethod
-    def make_network(self) -> nn.Module:
-        """A new network."""
 
     @abstractmethod
     def make_source(self, corpus: Corpus) -> Source:
@@ -108,26 +78,7 @@ class NeuralModel(SavableModel, Generic[Source, Inputs]):
     def outputs(self, part: Part[Inputs]) -> dict[str, Tensor]:
         """`prediction`, as ln(1 + count), and any columns to store beside it."""
 
-    @cached_property
-    def device(self) -> torch.device:
-        return choose_device(self.context.device)
-
-    @cached_property
-    def precision(self) -> str:
-        if self.settings.precision != "auto":
-            return self.settings.precision
-        return "bfloat16" if self.width >= _BFLOAT16_WIDTH and has_bfloat16(self.device) else "float32"
-
-    def fit(self, training: Training) -> None:
-        objective = self.objective(training)
-        train(self.network, objective, self.settings, self.context, self.notes)
-        self.notes.device = str(self.device)
-        self.notes.reduced_budget = ", ".join(self.shortfalls()) or None
-        parameters = sum(weights.numel() for weights in self.network.parameters())
-        self.notes.details |= {"precision": self.precision, "parameters": parameters}
-
     def objective(self, training: Training) -> Objective[tuple[Part[Inputs], float]]:
-        """Set up a new network, and return what it is to be trained on."""
         cuts, valid = training.recent(self.settings.cuts), training.valid
         valid = [examples for examples in valid if examples.year >= cuts[-1].year]
         self.prepare(cuts)
@@ -195,14 +146,6 @@ class NeuralModel(SavableModel, Generic[Source, Inputs]):
         columns = {name: torch.cat([output[name] for output in outputs]).float().cpu().numpy() for name in outputs[0]}
         return columns | {"prediction": np.expm1(columns["prediction"].astype(np.float64).clip(0))}
 
-    def write_state(self, folder: Path) -> None:
-        weights = {name: tensor.to("cpu", copy=True) for name, tensor in self.network.state_dict().items()}
-        save_file(weights, folder / "network.safetensors")
-
-    def read_state(self, folder: Path) -> None:
-        self.network = self.make_network().to(self.device)
-        self.network.load_state_dict(load_file(folder / "network.safetensors"))
-
     def _batches(self, source: Source, query: Query, chosen: Ints) -> Iterator[Sequence[Part[Inputs]]]:
         size = self.PREDICTION_BATCH
 
@@ -210,11 +153,3 @@ class NeuralModel(SavableModel, Generic[Source, Inputs]):
             return self.make_parts(source, query, chosen[number * size : (number + 1) * size], None)
 
         return built_ahead(build, range(-(-len(chosen) // size)), self.device)
-
-    def shortfalls(self) -> list[str]:
-        """Each way in which this run had less than the paper's model."""
-        paper, details = self.settings.PAPER, self.notes.details
-        used = self.settings.model_dump() | {"epochs": details["epochs"]}
-        # A run that validation stopped had all the epochs that it could use.
-        names = [*self.BUDGET, *(["epochs"] if paper and not details["stopped_early"] else [])]
-        return [f"{name} {used[name]:g} (paper: {paper[name]})" for name in names if used[name] < paper[name]]

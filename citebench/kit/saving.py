@@ -5,7 +5,7 @@ import tempfile
 from abc import abstractmethod
 from dataclasses import asdict
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 from zipfile import BadZipFile, ZipFile
 
 from citebench.errors import CitebenchError
@@ -13,6 +13,7 @@ from citebench.files import atomic
 from citebench.model import Context, Model, Notes
 
 FORMAT = 1
+_TRUSTED = ["sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor"]
 
 
 class SavableModel(Model):
@@ -58,3 +59,26 @@ class SavableModel(Model):
         except (BadZipFile, KeyError) as error:
             raise CitebenchError(f"{path} is not a saved model: {error}") from error
         return model
+
+
+class Rule(SavableModel):
+    """Learns nothing, so it has nothing to save but its settings."""
+
+    def write_state(self, folder: Path) -> None:
+        pass
+
+    def read_state(self, folder: Path) -> None:
+        pass
+
+
+def write_estimators(estimators: object, path: Path) -> None:
+    """Store scikit-learn's estimators, and arrays, alone or in lists and dicts."""
+    import skops.io  # slow to import, and only saving needs it
+
+    skops.io.dump(estimators, path)
+
+
+def read_estimators(path: Path) -> Any:
+    import skops.io
+
+    return skops.io.load(path, trusted=_TRUSTED)

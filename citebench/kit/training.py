@@ -1,12 +1,11 @@
 """The one training loop: seeded, with early stopping, a progress bar, and checkpoints to resume from."""
 
 import math
-import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import ClassVar, Generic, Literal, TypeVar
+from typing import Any, ClassVar, Generic, Literal, TypeVar
 
 import numpy as np
 import torch
@@ -16,6 +15,7 @@ from torch import Tensor, nn
 from citebench.errors import ModelError
 from citebench.kit import checkpoint
 from citebench.model import Context, Notes, Settings
+from citebench.processes import cores
 from citebench.progress import log, progress
 
 CHECKPOINT_SECONDS = 10.0
@@ -28,6 +28,7 @@ class TrainingSettings(Settings):
     """The settings of the loop; see docs/kit.md."""
 
     DECOUPLED_DECAY: ClassVar[bool] = False
+    QUICK: ClassVar[dict[str, Any]] = {"max_steps": 4, "validations": 2, "batch_size": 16}
 
     epochs: int = Field(10, ge=1)
     max_steps: int | None = Field(None, ge=1)
@@ -143,7 +144,7 @@ def train(
 
 def built_ahead(build: Callable[[int], Item], numbers: range, device: torch.device) -> Iterator[Item]:
     """Yield `build(n)` for each number. Where a core is free, the next is built while this one is used."""
-    if device.type == "cpu" and torch.get_num_threads() >= (os.cpu_count() or 1):
+    if device.type == "cpu" and torch.get_num_threads() >= cores():
         yield from map(build, numbers)
         return
     with ThreadPoolExecutor(1) as builder:

@@ -1,17 +1,25 @@
 """Each metric once, as a function of arrays. None means that it is undefined for the input."""
 
-from citebench.metrics.clustering import silhouette
-from citebench.metrics.errors import log_counts, log_r2, male, rmsle
+from citebench.metrics.clustering import adjusted_rand, explained_share, silhouette, silhouettes
+from citebench.metrics.errors import coverage, log_counts, log_r2, male, pinball, rmsle
 from citebench.metrics.ranking import average_precision, mean_over_groups, ndcg, spearman
 
 __all__ = [
+    "LOWER_IS_BETTER",
+    "adjusted_rand",
     "average_precision",
+    "coverage",
+    "explained_share",
     "log_counts",
     "log_r2",
     "male",
     "mean_over_groups",
     "ndcg",
+    "pinball",
     "rmsle",
     "silhouette",
+    "silhouettes",
     "spearman",
 ]
+
+LOWER_IS_BETTER = {"male", "rmsle", "pinball"}

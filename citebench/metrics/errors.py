@@ -1,5 +1,7 @@
 """Errors of predicted citation counts, on the log scale."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -27,3 +29,16 @@ def log_r2(truth: ArrayLike, prediction: ArrayLike) -> float | None:
     if not logs.size or np.ptp(logs) == 0:
         return None
     return float(1 - np.square(logs - log_counts(prediction)).mean() / logs.var())
+
+
+def coverage(truth: ArrayLike, lower: ArrayLike, upper: ArrayLike) -> float | None:
+    """The share of true counts that lie in their interval, ends included."""
+    inside = (np.asarray(lower) <= np.asarray(truth)) & (np.asarray(truth) <= np.asarray(upper))
+    return float(inside.mean()) if inside.size else None
+
+
+def pinball(truth: ArrayLike, quantiles: Mapping[float, ArrayLike]) -> float | None:
+    """The pinball loss on the log scale, averaged over the predicted quantiles, which are keyed by level."""
+    errors = {level: log_counts(truth) - log_counts(counts) for level, counts in quantiles.items()}
+    losses = np.array([np.maximum(level * error, (level - 1) * error) for level, error in errors.items()])
+    return float(losses.mean()) if losses.size else None

@@ -2,5 +2,6 @@
 
 from citebench.runs.record import Result
 from citebench.runs.runner import run, score
+from citebench.runs.verification import verify
 
-__all__ = ["Result", "run", "score"]
+__all__ = ["Result", "run", "score", "verify"]

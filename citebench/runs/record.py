@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from citebench.errors import CitebenchError
 from citebench.files import atomic, digest, write_text
+from citebench.metrics import LOWER_IS_BETTER
 from citebench.tasks import Metrics
 
 FORMAT = 1
@@ -36,10 +37,14 @@ class Result(BaseModel):
     fingerprint: str
     simulated: bool
     data_facts: dict[str, Any] = {}
+    data_credit: str = ""
     remarks: list[str] = []
 
     model_version: str = ""
     model_kind: str = ""
+    model_summary: str = ""
+    variant: str | None = None
+    trials: int | None = None
     configuration: str = ""
     settings: dict[str, Any] = {}
     changed_settings: dict[str, Any] = {}
@@ -59,13 +64,36 @@ class Result(BaseModel):
             [self.task, self.task_version, self.protocol, self.split, self.years, self.targets, self.fingerprint]
         )
 
+    @property
+    def key(self) -> str:
+        """Names the result's files. It differs between any two runs that are not the same."""
+        labels = [self.variant, self.trials] if self.variant or self.trials else []
+        return digest([self.comparison_key, self.model, self.configuration, self.max_targets, self.seed, *labels])
+
+    @property
+    def loss(self) -> float:
+        """The ranking metric, with the sign that makes lower better; infinite if it is undefined."""
+        value = self.metrics["total"].get(self.ranked_by or "")
+        return float("inf") if value is None else value if self.ranked_by in LOWER_IS_BETTER else -value
+
+    def path_in(self, out: Path) -> Path:
+        """The record's place among the results in `out`."""
+        return out / self.task / self.data / self.model / f"{self.key}.json"
+
+    def table(self) -> pl.DataFrame:
+        """The stored predictions."""
+        try:
+            return pl.read_parquet(str(self.predictions), glob=False)
+        except (OSError, pl.exceptions.PolarsError) as error:
+            raise CitebenchError(f"The predictions {self.predictions} are missing or damaged.") from error
+
     def with_fields(self, **fields: Any) -> Self:
         """A copy with other values, checked as a stored record would be when it is read."""
         return self.model_validate_json(self.model_validate(dict(self) | fields).model_dump_json())
 
-    def store(self, out: Path, key: str, predictions: pl.DataFrame) -> Self:
+    def store(self, out: Path, predictions: pl.DataFrame) -> Self:
         """Write the predictions, then the record that names them. Returns the record with their path."""
-        path = out / self.task / self.data / self.model / f"{key}.parquet"
+        path = self.path_in(out).with_suffix(".parquet")
         with atomic(path) as scratch:
             predictions.write_parquet(scratch, compression_level=10)
         stored = self.model_copy(update={"predictions": path.name})
@@ -80,6 +108,20 @@ class Result(BaseModel):
             fields = json.loads(path.read_bytes())
             if fields["format"] > FORMAT:
                 raise CitebenchError(f"{path} was written by a newer citebench. Upgrade to open it.")
-            return cls.model_validate(fields | {"predictions": str(path.parent / fields["predictions"])})
+            if "total" not in fields["metrics"] or "n" not in fields["metrics"]["total"]:
+                raise KeyError("total")
+            return cls.model_validate(fields | {"predictions": str(path.parent / Path(fields["predictions"]).name)})
         except (ValueError, KeyError, TypeError) as error:
             raise CitebenchError(f"{path} is not a result record: {' '.join(str(error).split())[:200]}") from error
+
+
+def results_folder(folder: str | Path | None) -> Path:
+    """By default `leaderboards` or, where there is none, `results`."""
+    return Path(folder or ("leaderboards" if Path("leaderboards").is_dir() else "results"))
+
+
+def stored_results(folder: Path) -> dict[Path, Result]:
+    """The records in a folder, by their paths. Having none is an error."""
+    if found := {path: Result.load(path) for path in sorted(folder.glob("*/*/*/[!.]*.json"))}:
+        return found
+    raise CitebenchError(f"There are no results in {folder}. Make some with: citebench run ... --out {folder}")

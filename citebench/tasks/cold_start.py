@@ -1,5 +1,6 @@
 """Cold start: for each year's new papers, their citations in the next H years."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -12,7 +13,7 @@ from citebench.datasets import Dataset
 from citebench.errors import CitebenchError
 from citebench.tasks.forecast import ForecastTask, Plan, count_errors, truth_table, within_cohorts
 from citebench.tasks.observer import CohortObserver
-from citebench.tasks.task import Metrics
+from citebench.tasks.task import Metrics, Options
 from citebench.tasks.years import FEWEST_TRAINING_PAPERS, choose_years
 
 _RANKINGS = {
@@ -28,20 +29,27 @@ class ColdStart(ForecastTask):
     version = 1
     observer_type = CohortObserver
 
-    def make_plan(self, dataset: Dataset) -> Plan:
-        year, horizon = choose_years(dataset, self.options)
-        years = dataset.corpus.years
-        if self.strict:
+    @classmethod
+    def make_plan(cls, dataset: Dataset[Corpus], options: Options) -> Plan:
+        year, horizon = choose_years(dataset, options)
+        years, counted_from = dataset.corpus.years, dataset.corpus.first_counted_year
+        if options.protocol == "strict":
             first = year - dataset.cohorts + 1
-            plan = Plan(horizon, first - horizon, range(first - horizon, years[0] - 1, -1), range(first, year + 1))
+            plan = cls.strict_plan(dataset.corpus, horizon, range(first, year + 1))
         else:
             plan = Plan(horizon, year - 2, [year - 1], [year])
-        if (count := (years <= plan.train).sum()) < FEWEST_TRAINING_PAPERS:
+        if (count := ((years >= counted_from) & (years <= plan.train)).sum()) < FEWEST_TRAINING_PAPERS:
             raise CitebenchError(
-                f"{dataset.name!r} is too short to train on: the cohorts up to {plan.train} hold {count} papers, "
+                f"{dataset.name!r} is too short to train on: the cohorts from {counted_from} up to {plan.train} hold "
+                f"{count} papers, "
                 f"and at least {FEWEST_TRAINING_PAPERS} are needed."
             )
         return plan
+
+    @classmethod
+    def strict_plan(cls, corpus: Corpus, horizon: int, test: Sequence[int]) -> Plan:
+        train = test[0] - horizon
+        return Plan(horizon, train, range(train, min(train, corpus.first_counted_year) - 1, -1), test)
 
     def truth(self) -> pl.DataFrame:
         return pl.concat(

@@ -81,8 +81,12 @@ class Training:
 
     Attributes
     ----------
+    first_year
+        The earliest observation year that has papers and known counts.
     year
         The latest observation year whose labels cover the whole horizon.
+    last_year
+        The latest observation year with any labels. Those after `year` have shorter windows.
     cuts_used
         The observation years that the model has asked for.
     """
@@ -94,9 +98,11 @@ class Training:
         first_year: int,
         year: int,
         horizon: int,
+        last_year: int | None = None,
     ) -> None:
         self._examples, self._valid = examples, valid
         self.first_year, self.year, self.horizon = first_year, year, horizon
+        self.last_year = year if last_year is None else last_year
         self.cuts_used: set[int] = set()
 
     def examples(self, year: int | None = None, horizon: int | None = None) -> Examples:
@@ -105,7 +111,11 @@ class Training:
         horizon = self.horizon if horizon is None else horizon
         if horizon < 1 or year + horizon > self.year + self.horizon:
             raise ValueError(f"labels for {year + 1}-{year + horizon} are not known in {self.year + self.horizon}")
+        if year > self.last_year:
+            raise ValueError(f"training observes no year after {self.last_year}")
         examples = self._examples(year, horizon)
+        if len(examples) and year + 1 < self.first_year:
+            raise ValueError(f"citations before {self.first_year} are unknown")
         if len(examples):
             self.cuts_used.add(year)
         return examples

@@ -10,10 +10,12 @@ import numpy as np
 import polars as pl
 
 from citebench import metrics
+from citebench.corpus import Corpus
 from citebench.datasets import Data, Dataset, open_dataset
 from citebench.errors import CitebenchError
 from citebench.tasks.examples import Examples, Query, Training
 from citebench.tasks.observer import Observer, unlabelled
+from citebench.tasks.predictions import has_intervals
 from citebench.tasks.task import Options, Task
 from citebench.tasks.years import choose_years
 
@@ -27,6 +29,11 @@ class Plan:
     valid: Sequence[int]
     test: Sequence[int]
 
+    @property
+    def holds_out(self) -> bool:
+        """Where training and validation observe the same year, they must not share papers."""
+        return self.valid[0] == self.train
+
 
 class ForecastTask(Task):
     """A task that cuts a corpus at a year and predicts the citations that follow."""
@@ -36,13 +43,11 @@ class ForecastTask(Task):
 
     def __init__(self, data: Data, options: Options) -> None:
         super().__init__(data, options)
-        dataset = open_dataset(data, options.last_full_year)
-        self.corpus = corpus = dataset.corpus
-        self.data_name, self.simulated, self.fingerprint = dataset.name, corpus.simulated, corpus.fingerprint()
-        self.strict = options.protocol == "strict"
-        self.plan = plan = self.make_plan(dataset)
-        # Where training and validation observe the same year, they must not share papers.
-        self._holds_out = plan.valid[0] == plan.train
+        dataset = open_dataset(data, options.last_full_year, holds="corpus")
+        self.corpus: Corpus = dataset.corpus
+        corpus = self.corpus
+        self.adopt(dataset)
+        self.plan = plan = self.make_plan(dataset, options)
         self.years = {"test": plan.test[-1], "horizon": plan.horizon, "train": plan.train, "valid": plan.valid[0]}
         if len(plan.test) > 1:
             self.years["first test"] = plan.test[0]
@@ -50,39 +55,36 @@ class ForecastTask(Task):
             "papers": len(corpus),
             "citations": corpus.citations.height,
             "last_full_year": corpus.last_full_year,
+            "counts": corpus.which_counts(),
             "dropped_citations": asdict(corpus.dropped),
         }
         self.remarks = corpus.remarks()
         if dataset.horizon is None and None in {options.test_year, options.horizon}:
             self.remarks.append(f"Chosen from the data: test year {plan.test[-1]}, horizon {plan.horizon}.")
 
-    def make_plan(self, dataset: Dataset) -> Plan:
-        year, horizon = choose_years(dataset, self.options)
-        return Plan(horizon, year - horizon, [year - (horizon if self.strict else ceil(3 * horizon / 5))], [year])
+    @classmethod
+    def make_plan(cls, dataset: Dataset[Corpus], options: Options) -> Plan:
+        year, horizon = choose_years(dataset, options)
+        if options.protocol == "strict":
+            return cls.strict_plan(dataset.corpus, horizon, [year])
+        return Plan(horizon, year - horizon, [year - ceil(3 * horizon / 5)], [year])
+
+    @classmethod
+    def strict_plan(cls, corpus: Corpus, horizon: int, test: Sequence[int]) -> Plan:
+        """Training and validation end with the labels that are known in the first test year."""
+        return Plan(horizon, test[0] - horizon, [test[0] - horizon], test)
 
     def training(self) -> Training:
-        plan, holds_out = self.plan, self._holds_out
-        # The model's only source holds nothing past the last label that the protocol allows.
-        visible = self.corpus.cut(plan.valid[0] + plan.horizon)
-        source = self.observer_type(visible, self.options.max_targets, stepwise=self.stepwise)
-        training = Training(
-            lambda year, horizon: source.examples(year, horizon, False if holds_out else None),
-            lambda: source.each_year(plan.valid, plan.horizon, True if holds_out else None),
-            int(self.corpus.years[0]),
-            plan.train,
-            plan.horizon,
+        return training_for(
+            self.corpus, self.plan, self.observer_type, self.options.max_targets, stepwise=self.stepwise
         )
-        if not training.recent(1):
-            raise CitebenchError(f"There is no training target up to {plan.train}. Raise --max-targets.")
-        training.cuts_used.clear()
-        return training
 
     def find_targets(self) -> list[Examples]:
         """What is scored, oldest first."""
         observer = self.observer_type(self.corpus, self.options.max_targets, stepwise=self.stepwise)
         if self.options.split == "test":
             return observer.each_year(self.plan.test, self.plan.horizon)
-        return observer.each_year(sorted(self.plan.valid), self.plan.horizon, True if self._holds_out else None)
+        return observer.each_year(sorted(self.plan.valid), self.plan.horizon, True if self.plan.holds_out else None)
 
     @cached_property
     def targets(self) -> list[Examples]:
@@ -92,6 +94,28 @@ class ForecastTask(Task):
 
     def queries(self) -> Iterator[Query]:
         return map(unlabelled, self.targets)
+
+
+def training_for(
+    corpus: Corpus, plan: Plan, observer_type: type[Observer], max_targets: int | None, *, stepwise: bool
+) -> Training:
+    """The source of a plan's examples. It holds nothing past the last label that the plan allows."""
+    source = observer_type(corpus.cut(plan.valid[0] + plan.horizon), max_targets, stepwise=stepwise)
+    training = Training(
+        lambda year, horizon: source.examples(year, horizon, False if plan.holds_out else None),
+        lambda: source.each_year(plan.valid, plan.horizon, True if plan.holds_out else None),
+        corpus.first_counted_year,
+        plan.train,
+        plan.horizon,
+        # Under a published protocol the later years are those of validation and test.
+        plan.train + plan.horizon - 1 if plan.holds_out else plan.train,
+    )
+    if not training.recent(1):
+        raise CitebenchError(
+            f"There is no training target up to {plan.train}." + " Raise --max-targets." * bool(max_targets)
+        )
+    training.cuts_used.clear()
+    return training
 
 
 def truth_table(examples: Examples, **slices: Any) -> pl.DataFrame:
@@ -105,7 +129,16 @@ def count_errors(table: pl.DataFrame) -> dict[str, Any]:
     """The size of a slice, and the errors of its predicted counts."""
     pair = table["truth"].to_numpy(), table["prediction"].to_numpy()
     errors = {"male": metrics.male, "log_r2": metrics.log_r2, "rmsle": metrics.rmsle}
-    return {"n": table.height} | {name: metric(*pair) for name, metric in errors.items()}
+    scores = {"n": table.height} | {name: metric(*pair) for name, metric in errors.items()}
+    if not has_intervals(table):
+        return scores
+    # Most papers stay at 0, which any interval covers.
+    cited = table.filter(pl.col("prediction") >= 1)
+    return scores | {
+        "pinball": metrics.pinball(pair[0], {0.1: table["lower"], 0.5: pair[1], 0.9: table["upper"]}),
+        "coverage": metrics.coverage(*table.select("truth", "lower", "upper")),
+        "coverage_cited": metrics.coverage(*cited.select("truth", "lower", "upper")),
+    }
 
 
 def within_cohorts(metric: Any, table: pl.DataFrame) -> float | None:

@@ -3,8 +3,8 @@
 import polars as pl
 
 from citebench import metrics
-from citebench.corpus.build import require_columns
 from citebench.tasks.forecast import ForecastTask, count_errors, truth_table, within_cohorts
+from citebench.tasks.predictions import require
 from citebench.tasks.task import Metrics
 
 
@@ -19,7 +19,7 @@ class Impact(ForecastTask):
     def convert(self, answer: pl.DataFrame) -> pl.DataFrame:
         if not self.stepwise:
             return answer
-        require_columns(answer, ("step",), "The table of predictions")
+        require(answer, ("step",))
         return answer.filter(pl.col("step") == self.plan.horizon).drop("step")
 
     def truth(self) -> pl.DataFrame:

@@ -1,6 +1,7 @@
 """Builds queries and examples from a corpus. Training and test inputs come from the same code."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -57,8 +58,9 @@ class CohortObserver(Observer):
     def observe(self, year: int) -> tuple[Corpus, Ints]:
         cut = self.corpus.cut(year)
         first = int(np.searchsorted(cut.years, year))
-        citations = cut.citations.filter(pl.col("cited") < first)
-        return Corpus(cut.papers, citations, year, cut.simulated), np.arange(first, len(cut))
+        earlier = pl.col("cited") < first
+        counts = None if cut.counts is None else cut.counts.filter(earlier)
+        return replace(cut, citations=cut.citations.filter(earlier), counts=counts), np.arange(first, len(cut))
 
 
 def unlabelled(examples: Examples) -> Query:

@@ -5,13 +5,14 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from citebench.corpus import Corpus
 from citebench.datasets import Dataset
 from citebench.errors import CitebenchError
 from citebench.tasks.connected import connected_graph
 from citebench.tasks.examples import Examples, Training
 from citebench.tasks.forecast import ForecastTask, Plan, count_errors, truth_table
 from citebench.tasks.sampling import lottery
-from citebench.tasks.task import Metrics
+from citebench.tasks.task import Metrics, Options
 
 PUBLISHED_WINDOW = 10
 _PUBLISHED_SHARES = {"train": (0, 0.6), "valid": (0.6, 0.8), "test": (0.8, 1)}
@@ -24,12 +25,17 @@ class Sequence(ForecastTask):
     key = ("id", "step")
     stepwise = True
 
-    def make_plan(self, dataset: Dataset) -> Plan:
-        if self.strict:
-            return super().make_plan(dataset)
+    @classmethod
+    def make_plan(cls, dataset: Dataset[Corpus], options: Options) -> Plan:
+        if options.protocol == "strict":
+            return super().make_plan(dataset, options)
+        if dataset.corpus.counted:
+            raise CitebenchError(
+                "The published protocol counts a graph's edges, but this corpus has counts from outside."
+            )
         first, last = int(dataset.corpus.years[0]), dataset.corpus.last_full_year
-        year = last if self.options.test_year is None else self.options.test_year
-        window = self.options.horizon or max(1, min(PUBLISHED_WINDOW, year - first + 1))
+        year = last if options.test_year is None else options.test_year
+        window = options.horizon or max(1, min(PUBLISHED_WINDOW, year - first + 1))
         if year > last or year - window + 1 < first:
             raise CitebenchError(
                 f"The {window} years up to {year} do not lie within the full years of {dataset.name!r}, {first}-{last}."
@@ -54,7 +60,7 @@ class Sequence(ForecastTask):
         }
 
     def training(self) -> Training:
-        if self.strict:
+        if self.options.protocol == "strict":
             return super().training()
         train, valid = self._published["train"], self._published["valid"]
 
@@ -66,7 +72,7 @@ class Sequence(ForecastTask):
         return Training(examples, lambda: [valid], train.year, train.year, train.horizon)
 
     def find_targets(self) -> list[Examples]:
-        return super().find_targets() if self.strict else [self._published[self.options.split]]
+        return super().find_targets() if self.options.protocol == "strict" else [self._published[self.options.split]]
 
     def truth(self) -> pl.DataFrame:
         return truth_table(*self.targets)

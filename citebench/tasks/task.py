@@ -1,13 +1,13 @@
 """What the runner needs of a task."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
 import polars as pl
 
-from citebench.datasets import Data
+from citebench.datasets import Data, Dataset
 from citebench.errors import CitebenchError, unknown_name
 
 Metrics = dict[str, dict[str, int | float | None]]
@@ -66,15 +66,21 @@ class Task(ABC):
     years: dict[str, int]
     data_facts: dict[str, Any]
     remarks: list[str]
+    credit: str = ""
 
     def __init__(self, data: Data, options: Options) -> None:
         self.options = options
+
+    def adopt(self, dataset: Dataset[Any]) -> None:
+        """Take the name, credit, fingerprint and `simulated` of the data."""
+        self.data_name, self.credit = dataset.name, dataset.credit
+        self.simulated, self.fingerprint = dataset.corpus.simulated, dataset.corpus.fingerprint()
 
     def serve(self, model_task: str) -> None:  # noqa: B027
         """Called first, with the task that the model was written for: this one, or the one that it borrows from."""
 
     def convert(self, answer: pl.DataFrame) -> pl.DataFrame:
-        """A borrowed model's answer as one to this task."""
+        """The part of a model's answer that this task scores."""
         return answer
 
     @abstractmethod
@@ -84,6 +90,21 @@ class Task(ABC):
     @abstractmethod
     def queries(self) -> Iterator[Any]:
         """The arguments of the model's `predict`, in order."""
+
+    def ask(self, predict: Callable[[Any], pl.DataFrame]) -> pl.DataFrame:
+        """A model's answers to all queries, as one table."""
+        return pl.concat([self.convert(predict(query)) for query in self.queries()], how="vertical_relaxed")
+
+    @classmethod
+    def exhibits(cls, table: pl.DataFrame) -> dict[str, str | pl.DataFrame]:
+        """What is worth showing beside the scores, by title: SVG figures and tables."""
+        return {}
+
+    def refuse_options(self, *names: str) -> None:
+        """Raise if one of these options, which mean nothing to the task, was given."""
+        for name in names:
+            if getattr(self.options, name) != getattr(Options, name):
+                raise CitebenchError(f"This task has no use for --{name.replace('_', '-')}.")
 
     @abstractmethod
     def truth(self) -> pl.DataFrame:

@@ -1,5 +1,6 @@
 """Chooses and checks the test year and the horizon."""
 
+from citebench.corpus import Corpus
 from citebench.datasets import Dataset
 from citebench.errors import CitebenchError
 from citebench.tasks.task import Options
@@ -8,7 +9,7 @@ LONGEST_DEFAULT_HORIZON = 5
 FEWEST_TRAINING_PAPERS = 10
 
 
-def choose_years(dataset: Dataset, options: Options) -> tuple[int, int]:
+def choose_years(dataset: Dataset[Corpus], options: Options) -> tuple[int, int]:
     """The test year Y and horizon H. Labels cover Y+1 to Y+H, and training observes Y-H."""
     years, last = dataset.corpus.years, dataset.corpus.last_full_year
     year, horizon = options.test_year, options.horizon
@@ -18,18 +19,26 @@ def choose_years(dataset: Dataset, options: Options) -> tuple[int, int]:
         year = dataset.test_year
     # The first year that holds enough papers to train on.
     trainable = int(years[FEWEST_TRAINING_PAPERS - 1]) if len(years) >= FEWEST_TRAINING_PAPERS else last
+    trainable = max(trainable, dataset.corpus.first_counted_year)
     if horizon is None:
         room = (last - trainable) // 2 if year is None else min(last - year, year - trainable)
         horizon = max(1, min(room, dataset.horizon or LONGEST_DEFAULT_HORIZON))
     if year is None:
         year = last - horizon
 
-    unfinished = f" ({years[-1]} counts as unfinished; see --last-full-year)" if years[-1] > last else ""
+    newest = dataset.corpus.last_year
+    unfinished = f" ({newest} counts as unfinished; see --last-full-year)" if newest > last else ""
     if year + horizon > last:
         raise CitebenchError(
             f"Test year {year} with a horizon of {horizon} needs citations through {year + horizon}, but the "
             f"last full year of {dataset.name!r} is {last}{unfinished}. "
             f"With this horizon the latest test year is {last - horizon}."
+        )
+    if years[0] <= year - horizon < (first := dataset.corpus.first_counted_year):
+        raise CitebenchError(
+            f"{dataset.name!r} is too short to train on: test year {year} with a horizon of {horizon} needs counts "
+            f"from {year - horizon} on, and it has those of {first}-{last}{unfinished}. "
+            "A horizon of H takes 2H+1 full years."
         )
     if year - horizon < trainable:
         raise CitebenchError(

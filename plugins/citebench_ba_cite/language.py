@@ -3,16 +3,15 @@
 import json
 import os
 import re
-import time
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
-import requests
 import torch
+from requests import JSONDecodeError, Response
 
 from citebench import CitebenchError
-from citebench.kit import digest
+from citebench.kit import WebError, digest, request
 from citebench.kit.blobs import BlobCache
 from citebench.kit.pretrained import checkpoint_identity, load_checkpoint
 from citebench_ba_cite.settings import KEY_VARIABLE
@@ -89,32 +88,28 @@ class Judge:
         return int(digit[1])
 
     def _post(self, body: dict[str, object], secret: str) -> str:
-        # An exception or a reply may quote the key, so no message repeats one, and none is chained.
-        url, headers = (
-            f"{str(self._url).rstrip('/')}/chat/completions",
-            {"Authorization": f"Bearer {secret}"} if secret else {},
-        )
-        for pause in (*RETRY_PAUSES, None):
-            try:
-                response = requests.post(
-                    url, json=body, headers=headers, timeout=_TIMEOUT_SECONDS, allow_redirects=False
-                )
-                if response.status_code == 200:
-                    return str(response.json()["choices"][0]["message"]["content"])
-                fault, passing = (
-                    f"answered {response.status_code}",
-                    response.status_code in {408, 429, 500, 502, 503, 504},
-                )
-            except (requests.ConnectionError, requests.Timeout):
-                fault, passing = "could not be reached", True
-            except (requests.JSONDecodeError, LookupError, TypeError):
-                fault, passing = "sent something that is no chat completion", False
-            except (requests.RequestException, ValueError) as error:
-                fault, passing = f"could not be asked ({type(error).__name__}; check {KEY_VARIABLE})", False
-            if pause is None or not passing:
-                break
-            time.sleep(pause)
-        raise CitebenchError(f"The language model at {url} {fault}. The answers so far are kept.")
+        url = f"{str(self._url).rstrip('/')}/chat/completions"
+        headers = {"Authorization": f"Bearer {secret}"} if secret else {}
+        try:
+            return request(
+                "POST",
+                url,
+                _content,
+                RETRY_PAUSES,
+                json=body,
+                headers=headers,
+                timeout=_TIMEOUT_SECONDS,
+                allow_redirects=False,
+            )
+        except WebError as fault:
+            raise CitebenchError(f"The language model at {url} {fault}. The answers so far are kept.") from None
+
+
+def _content(response: Response) -> str:
+    try:
+        return str(response.json()["choices"][0]["message"]["content"])
+    except (JSONDecodeError, LookupError, TypeError):
+        raise WebError("sent something that is no chat completion") from None
 
 
 def _shortened(value: object) -> object:

@@ -9,6 +9,12 @@ _SUMMARIES = {
     "in-degree": "The citations that the graph already shows",
     "trees": "Boosted trees on citation history, neighbours, authors and venue",
 }
+_TRACING = {
+    "constant": ("Constant", "The same score for every reference"),
+    "random": ("Random", "A random order"),
+    "mentions": ("Mentions", "How often the text cites a reference"),
+    "trees": ("TracingTrees", "Boosted trees on mentions, places, cue words and titles"),
+}
 _FROM_HISTORY = {
     "mean": "simple:Mean",
     "median": "simple:Median",
@@ -24,8 +30,24 @@ _TARGETS = {
 
 @hookimpl
 def register_models() -> list[ModelSpec]:
-    return [
+    forecasting = [
         ModelSpec(name, f"{__name__}.{target}", _SUMMARIES[name], task=task, kind="baseline")
         for task, targets in _TARGETS.items()
         for name, target in targets.items()
+    ]
+    tracing = [
+        ModelSpec(
+            name,
+            f"{__name__}.{'tracing_trees' if name == 'trees' else 'tracing'}:{target}",
+            summary,
+            task="source-tracing",
+            kind="baseline",
+        )
+        for name, (target, summary) in _TRACING.items()
+    ]
+    cue = 'Cited near "inspired by" or "motivated by"'
+    return [
+        *forecasting,
+        *tracing,
+        ModelSpec("rule", f"{__name__}.tracing:CueRule", cue, task="source-tracing", kind="published"),
     ]

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from citebench import Floats, Ints, Query, Training
-from citebench.kit.saving import SavableModel
+from citebench.kit.saving import Rule, SavableModel
 
 
 class Mean(SavableModel):
@@ -52,17 +52,7 @@ class CohortMedian(Median):
     CUTS = None
 
 
-class _Rule(SavableModel):
-    """Learns nothing, so it has nothing to save."""
-
-    def write_state(self, folder: Path) -> None:
-        pass
-
-    def read_state(self, folder: Path) -> None:
-        pass
-
-
-class Persistence(_Rule):
+class Persistence(Rule):
     """Predicts that the next k years bring as many citations as the last k did."""
 
     def predict(self, query: Query) -> pl.DataFrame:
@@ -76,7 +66,7 @@ class Persistence(_Rule):
         return query.answer(predictions if query.stepwise else predictions[:, -1])
 
 
-class InDegree(_Rule):
+class InDegree(Rule):
     """Predicts a paper's citations so far. Where that is right, a protocol is no forecast."""
 
     def predict(self, query: Query) -> pl.DataFrame:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import repeat
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import polars as pl
@@ -14,12 +14,12 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 import citebench
 from citebench import Corpus, Floats, Ints, Query, Training
 from citebench.kit.features import paper_features
-from citebench.kit.saving import SavableModel
-
-_TRUSTED = ["sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor"]
+from citebench.kit.saving import SavableModel, read_estimators, write_estimators
 
 
 class TreesSettings(citebench.Settings):
+    QUICK: ClassVar[dict[str, Any]] = {"rounds": 10, "min_leaf": 3}
+
     cuts: int = Field(5, ge=1)
     cut_decay: float = Field(0.8, gt=0, le=1)
     rounds: int = Field(300, ge=2)
@@ -115,14 +115,10 @@ class Trees(SavableModel):
         return repeat(features, first.horizon if first.stepwise else 1)
 
     def write_state(self, folder: Path) -> None:
-        import skops.io  # slow to import, and only saving needs it
-
-        skops.io.dump([vars(booster) for booster in self.boosters], folder / "booster.skops")
+        write_estimators([vars(booster) for booster in self.boosters], folder / "booster.skops")
 
     def read_state(self, folder: Path) -> None:
-        import skops.io
-
-        self.boosters = [MedianBooster(**pair) for pair in skops.io.load(folder / "booster.skops", trusted=_TRUSTED)]
+        self.boosters = [MedianBooster(**pair) for pair in read_estimators(folder / "booster.skops")]
 
 
 class CohortTrees(Trees):

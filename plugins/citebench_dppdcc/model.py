@@ -33,6 +33,7 @@ class DisentanglingModel(GraphModel[Views]):
     settings: NetworkSettings
     network: Network
     SHARED: ClassVar[bool]
+    PARTS = ("diffusion", "conformity", "contribution")
 
     def make_network(self) -> Network:
         return Network(self.text_width, self.settings, shared=self.SHARED)

@@ -9,7 +9,7 @@ from citebench.kit.graph.neighbourhood import shared_graph
 from citebench.kit.graph.selection import Role, select
 from citebench.kit.graph.snapshot import separate_subgraphs
 from citebench.kit.graph.timeline import CITERS, REFERENCES, YearGraph
-from tests.corpora import tangled
+from citebench.outside.scenarios import tangled
 from tests.literal.graphs import Year
 
 

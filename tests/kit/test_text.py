@@ -7,7 +7,7 @@ import pytest
 import citebench
 from citebench import CitebenchError
 from citebench.kit.text import MINILM, create_encoder, load_encoder
-from tests.corpora import with_another_future
+from citebench.outside.scenarios import with_another_future
 
 TITLES = ["Volume rendering of medical scans", "Rendering volumes from CT scans", "Supersymmetric gauge theory", None]
 

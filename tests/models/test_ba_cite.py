@@ -8,12 +8,12 @@ import torch
 
 import citebench
 from citebench import CitebenchError
+from citebench.outside.scenarios import tangled, with_another_future, with_other_citations_at_birth
 from citebench_ba_cite.agents import COLUMNS, Agents
 from citebench_ba_cite.graph import RELATIONS, WITHOUT_VENUES, Births
 from citebench_ba_cite.network import Batch, Network, ReverseGradient
 from citebench_ba_cite.ranking import VenueRanking
 from citebench_ba_cite.settings import BaCiteSettings
-from tests.corpora import tangled, with_another_future, with_other_citations_at_birth
 
 OFFLINE = Agents(tuple(COLUMNS))
 QUICK = {"max_steps": 6, "width": 8, "validations": 1}

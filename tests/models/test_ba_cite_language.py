@@ -10,13 +10,13 @@ import torch
 
 import citebench
 from citebench import CitebenchError
+from citebench.outside.scenarios import tangled
 from citebench.tasks import Options
 from citebench.tasks.cold_start import ColdStart
 from citebench_ba_cite import language
 from citebench_ba_cite.agents import COLUMNS, Agents
 from citebench_ba_cite.language import Judge
 from citebench_ba_cite.model import BaCite
-from tests.corpora import tangled
 
 SECRET = "sk-not-a-real-key"
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"

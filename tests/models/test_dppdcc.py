@@ -8,11 +8,11 @@ from citebench.kit.graph import ops
 from citebench.kit.graph.edges import Edges
 from citebench.kit.graph.snapshot import Block
 from citebench.kit.graph.timeline import CITERS
+from citebench.outside.scenarios import tangled
 from citebench_dppdcc.heads import conformity_bounds
 from citebench_dppdcc.layers import CompGAT
 from citebench_dppdcc.model import Dppdcc
 from citebench_dppdcc.shared import SharedDppdcc
-from tests.corpora import tangled
 from tests.literal import dppdcc as literal
 from tests.literal.compare import Pair
 

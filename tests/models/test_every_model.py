@@ -1,16 +1,13 @@
 """What must hold for every registered model."""
 
-from dataclasses import replace
-
 import numpy as np
 import polars as pl
 import pytest
-from polars.testing import assert_frame_equal
 
 import citebench
-from citebench.registry import find, load
-from citebench.tasks import Options
-from tests.corpora import tables, tangled, with_another_future, with_other_citations_at_birth
+from citebench.outside.scenarios import tables, tangled
+from citebench.registry import load
+from tests.corpora import counts_only
 
 QUICK = {
     "max_steps": 4,
@@ -23,9 +20,10 @@ QUICK = {
     "cuts": 2,
 }
 YEARS = {"test_year": 2010, "horizon": 2}
-CASES = [(spec.task, spec.name, {}) for spec in citebench.list().models]
-CASES += [("impact", "gnn", {"conv": conv, "gru": conv == "none"}) for conv in ("gat", "hgt", "none")]
-CASES += [("sequence", "gcn-lstm", {"features": "history"}), ("impact", "specter", {"train_layers": None})]
+EVERY_CASE = [(spec.task, spec.name, {}) for spec in citebench.list().models]
+EVERY_CASE += [("impact", "gnn", {"conv": conv, "gru": conv == "none"}) for conv in ("gat", "hgt", "none")]
+EVERY_CASE += [("sequence", "gcn-lstm", {"features": "history"}), ("impact", "specter", {"train_layers": None})]
+CASES = [case for case in EVERY_CASE if case[0] not in {"source-tracing", "sentiment"}]
 NETWORKS = [case for case in CASES if "precision" in load(citebench.list().model(*case[:2])).Settings.model_fields]
 
 
@@ -51,15 +49,25 @@ def predict(case, settings):
     return run
 
 
+@each(EVERY_CASE)
+def test_it_passes_the_plugin_checks(case, settings):
+    verdicts = citebench.check_plugin(case[1], task=case[0], settings=settings)
+    skipped = {"future", "optional_columns"} if case[0] == "sentiment" else set()
+    skipped |= {"optional_columns"} if case[1] in {"scibert", "specter"} and case in CASES else set()
+    assert {
+        name: verdict
+        for name, verdict in verdicts.items()
+        if verdict[0] != "passed" and name.removeprefix(f"{case[0]}-") not in skipped
+    } == {}
+    assert "failed" not in [verdict for verdict, _ in verdicts.values()]
+
+
 @each(CASES)
-def test_changing_everything_after_the_cut_changes_no_prediction(case, predict, tmp_path, monkeypatch):
-    corpus = tangled(0, 150)
-    before, changed = predict(corpus), with_another_future(corpus, 2010)
-    if case[0] == "cold-start":
-        changed = with_other_citations_at_birth(changed, 2010)
-    monkeypatch.setenv("CITEBENCH_CACHE", str(tmp_path / "another cache"))
-    assert_frame_equal(predict(changed), before, check_exact=True)
-    assert before["prediction"].n_unique() > 1 or case[1] in {"mean", "median"}
+def test_it_tells_papers_apart_in_a_corpus_of_counts_alone(case, predict):
+    assert predict(counts_only(tangled(0, 150), since=2006))["prediction"].n_unique() > 1 or case[1] in {
+        "mean",
+        "median",
+    }
 
 
 @each([case for case in CASES if case[1] not in {"scibert", "specter"}])
@@ -69,25 +77,13 @@ def test_it_needs_nothing_but_ids_years_and_citations(predict):
     assert predict(bare, test_year=2006, horizon=4)["prediction"].is_finite().all()
 
 
-@each([case for case in CASES if case[0] != "impact"])
+@each([case for case in CASES if case[0] != "impact" and case[:2] != ("sequence", "citecast")])
 def test_it_runs_under_the_published_protocol(case, predict):
     years = {"test_year": 2012, "horizon": 13} if case[0] == "sequence" else {}
     assert predict(tangled(0, 150), protocol="published", **years)["prediction"].is_finite().all()
 
 
-@each(CASES)
-def test_it_predicts_the_same_after_saving_and_in_any_order(case, settings, tmp_path):
-    task = load(find("task", case[0], citebench.list().tasks))(tangled(2, 150), Options(**YEARS))
-    model_type, query = load(citebench.list().model(*case[:2])), next(task.queries())
-    model = model_type(model_type.Settings.parse(settings), citebench.Context(device="cpu"))
-    model.fit(task.training())
-    model.save(tmp_path / "model")
-    shuffled = replace(query, rows=np.random.default_rng(0).permutation(query.rows))
-    again = model_type.load(tmp_path / "model", "cpu").predict(shuffled)
-    assert_frame_equal(again, model.predict(query), check_row_order=False, check_exact=True)
-
-
-@each([case for case in NETWORKS if case[1] not in {"scibert", "gcn", "lstm"}])
+@each([case for case in NETWORKS if case[1] not in {"scibert", "gcn", "lstm", "citecast"}])
 def test_a_seed_repeats_another_differs_and_bfloat16_stays_close(predict):
     corpus = tangled(0, 150)
     first, again, other = (predict(corpus, seed=seed) for seed in (0, 0, 1))

@@ -4,10 +4,10 @@ import pytest
 import torch
 
 import citebench
+from citebench.outside.scenarios import tangled
 from citebench_gcn_lstm.features import Year
 from citebench_gcn_lstm.network import Batch, Network
 from citebench_gcn_lstm.settings import GcnLstmSettings
-from tests.corpora import tangled
 
 SETS = ("abstract", "author", "venue")
 

@@ -3,10 +3,10 @@ import pytest
 import torch
 
 from citebench.kit.graph.timeline import YearGraph
+from citebench.outside.scenarios import tangled
 from citebench_h2cgl.model import H2cgl
 from citebench_h2cgl.negatives import Negatives
 from citebench_h2cgl.network import Network
-from tests.corpora import tangled
 from tests.literal import h2cgl as literal
 from tests.literal.compare import Pair
 from tests.literal.graphs import Year

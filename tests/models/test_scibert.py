@@ -9,8 +9,8 @@ import citebench
 from citebench import CitebenchError
 from citebench.kit.pretrained import load_checkpoint
 from citebench.kit.text import MINILM
+from citebench.outside.scenarios import tables, tangled
 from citebench_scibert.network import FrozenLayers, Regressor, by_length, split
-from tests.corpora import tables, tangled
 
 TOKENS = [[2, 5, 6, 7, 8, 3], [2, 9, 3], [2, 5, 6, 7, 8, 3]]
 

@@ -43,7 +43,8 @@ class YearGraph:
         self._tables: dict[str, Floats] = {PAPER: self._text}
         priority = np.lexsort((-self.counts, -self.years))
         cites = Edges.from_matrix(citation_matrix(cut))
-        citers = replace(cites, values=_strengths(cites.ptr, cites.src, self.counts)).reverse(priority)
+        in_degrees = np.bincount(cites.src, minlength=len(cut))
+        citers = replace(cites, values=_strengths(cites.ptr, cites.src, in_degrees)).reverse(priority)
         self.edges = {CITERS: citers, REFERENCES: citers.reverse(priority)}
         for kind, column in _COLUMNS.items():
             members = Edges.from_matrix(membership(cut, column, MAX_AUTHORS))

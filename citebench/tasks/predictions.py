@@ -6,29 +6,37 @@ import polars as pl
 
 from citebench.corpus.build import require_columns
 from citebench.corpus.columns import clean_ids
-from citebench.errors import CitebenchError, first_few
+from citebench.errors import PredictionsError, first_few
 from citebench.formats.table import read_table
+
+_SCORED = "^(prediction|lower|upper|feature_.*)$"
 
 
 def read_predictions(source: str | Path | pl.DataFrame, key: tuple[str, ...]) -> pl.DataFrame:
-    """A user's predictions: the key and `prediction` of a CSV or Parquet file, or of a table."""
+    """A user's predictions: the key and the scored columns of a CSV or Parquet file, or of a table."""
     columns = (*key, "prediction")
     table = source if isinstance(source, pl.DataFrame) else read_table(Path(source), columns)
-    _require(table, columns)
-    return table.select(columns).with_columns(clean_ids(table["id"]))
+    require(table, columns)
+    return table.select(*key, pl.col(_SCORED)).with_columns(clean_ids(table["id"]))
 
 
 def join_truth(predictions: pl.DataFrame, truth: pl.DataFrame, key: tuple[str, ...]) -> pl.DataFrame:
     """One row for each target, in the truth's order. Anything but one finite number each is an error."""
-    _require(predictions, (*key, "prediction"))
+    require(predictions, (*key, "prediction"))
     if taken := sorted((set(predictions.columns) & set(truth.columns)) - set(key)):
-        raise CitebenchError(f"The predictions have a column {taken[0]!r}, a name that the task uses.")
+        raise PredictionsError(f"The predictions have a column {taken[0]!r}, a name that the task uses.")
     if opaque := predictions.select(pl.col(pl.Object)).columns:
-        raise CitebenchError(f"The column {opaque[0]!r} holds Python objects, which cannot be stored.")
+        raise PredictionsError(f"The column {opaque[0]!r} holds Python objects, which cannot be stored.")
     numbers = [_whole_numbers(predictions[name]) for name in key if name != "id"]
-    table = predictions.with_columns(pl.col("id").cast(pl.String), *numbers, _numbers(predictions["prediction"]))
+    table = predictions.with_columns(
+        pl.col("id").cast(pl.String), *numbers, *map(_numbers, predictions.select(pl.col(_SCORED)))
+    )
+    crossed = pl.col("lower") > pl.col("upper") if has_intervals(table) else pl.lit(False)
     faults = {
-        "not finite (NaN, infinite or empty)": table.filter(~pl.col("prediction").is_finite().fill_null(False)),
+        "not finite (NaN, infinite or empty)": table.filter(
+            ~pl.all_horizontal(pl.col(_SCORED).is_finite().fill_null(False))
+        ),
+        "given with `lower` above `upper`": table.filter(crossed),
         "given more than once": table.filter(~pl.struct(key).is_first_distinct()),
         "missing": truth.join(table, on=key, how="anti", maintain_order="left"),
         "for papers that are no targets": table.join(truth, on=key, how="anti", maintain_order="left"),
@@ -36,19 +44,24 @@ def join_truth(predictions: pl.DataFrame, truth: pl.DataFrame, key: tuple[str, .
     for fault, rows in faults.items():
         if rows.height:
             keys = (row[0] if len(key) == 1 else row for row in rows.select(key).iter_rows())
-            raise CitebenchError(f"Predictions are {fault}: {rows.height:,} of them, such as {first_few(keys)}.")
+            raise PredictionsError(f"Predictions are {fault}: {rows.height:,} of them, such as {first_few(keys)}.")
     return truth.join(table, on=key, how="left", maintain_order="left")
 
 
-def _require(table: pl.DataFrame, columns: tuple[str, ...]) -> None:
-    require_columns(table, columns, "The table of predictions")
+def has_intervals(table: pl.DataFrame) -> bool:
+    """Whether it holds `lower` and `upper`, the ends of an 80% interval."""
+    return {"lower", "upper"} <= set(table.columns)
+
+
+def require(table: pl.DataFrame, columns: tuple[str, ...]) -> None:
+    require_columns(table, columns, "The table of predictions", PredictionsError)
 
 
 def _whole_numbers(column: pl.Series) -> pl.Series:
     numbers = _numbers(column)
     whole = numbers.cast(pl.Int64, strict=False)
     if len(wrong := column.filter((whole != numbers).fill_null(True))):
-        raise CitebenchError(f"Column {column.name!r} must hold whole numbers, not {first_few(wrong)}.")
+        raise PredictionsError(f"Column {column.name!r} must hold whole numbers, not {first_few(wrong)}.")
     return whole
 
 
@@ -56,11 +69,11 @@ def _numbers(column: pl.Series) -> pl.Series:
     if column.dtype.is_numeric() or column.dtype in (pl.Boolean, pl.Null):
         return column.cast(pl.Float64)
     if column.dtype != pl.String:
-        raise CitebenchError(f"Column {column.name!r} holds {column.dtype}, not numbers.")
+        raise PredictionsError(f"Column {column.name!r} holds {column.dtype}, not numbers.")
     text = column.str.strip_chars()
     numbers = text.cast(pl.Float64, strict=False)
     if len(wrong := text.filter(numbers.is_null() & (text != ""))):
-        raise CitebenchError(
+        raise PredictionsError(
             f"Column {column.name!r} holds {first_few(wrong)}. Write numbers with a decimal point and nothing else."
         )
     return numbers

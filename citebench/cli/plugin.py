@@ -1,0 +1,38 @@
+"""The commands under `plugin`."""
+
+from pathlib import Path
+from shlex import quote
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import citebench
+from citebench.cli import options as o
+
+app = o.commands("Start a plugin, and check its models.")
+
+
+@app.command()
+def new(
+    name: Annotated[str, Argument(help="The model's name, and that of the new folder.")],
+    task: o.TaskName = "impact",
+    folder: Annotated[Path, Option(help="Where the new folder goes.")] = Path(),
+) -> None:
+    """Write an installable package with a working model."""
+    path = citebench.new_plugin(name, folder, task=task)
+    place = quote(str(path) if path.is_absolute() else f"./{path}")
+    typer.echo(f"Wrote {path}. Next:\n\n    pip install -e {place}\n    citebench run --task {task} --model {name}")
+
+
+@app.command()
+def check(
+    model: Annotated[str, Argument(help="A model from `citebench list`, or path/to/file.py:Class.")],
+    task: Annotated[str | None, Option(help="Default: each task of the model; for a file, impact.")] = None,
+    assignments: o.Assignments = None,
+) -> None:
+    """Check a model on small simulated data. Exits with 1 if it fails a check."""
+    verdicts = citebench.check_plugin(model, task=task, settings=o.pairs(assignments))
+    for name, (verdict, cause) in verdicts.items():
+        typer.echo(f"{verdict:8} {name}{cause and ': '}{cause}")
+    raise typer.Exit(any(verdict == "failed" for verdict, _ in verdicts.values()))

@@ -1,0 +1,5 @@
+"""Many runs from one TOML file, on this machine or on a Dask cluster."""
+
+from citebench.sweeps.verb import Summary, sweep
+
+__all__ = ["Summary", "sweep"]

@@ -1,0 +1,47 @@
+"""Where jobs run. Either way, results come back to the one process that stores them."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+
+from citebench.errors import CitebenchError
+from citebench.progress import log
+from citebench.sweeps.job import Job, Outcome, children, perform
+
+Submit = Callable[[Job, bytes], Future[Outcome]]
+_CONNECT_SECONDS = 10
+
+
+@contextmanager
+def local_pool(jobs: int, threads: int) -> Iterator[Submit]:
+    with ThreadPoolExecutor(jobs) as callers:
+        try:
+            yield lambda job, dataset: callers.submit(perform, job, dataset, threads)
+        finally:
+            callers.shutdown(wait=False, cancel_futures=True)
+            children(threads).close()
+            children.cache_clear()
+
+
+@contextmanager
+def dask_pool(address: str, threads: int) -> Iterator[Submit]:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise CitebenchError('--scheduler needs Dask. In a clone of citebench, run: pip install ".[dask]"') from error
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise CitebenchError(f"There is no Dask scheduler at {address}: {error}") from error
+    with client:
+        if not client.nthreads():
+            log.info("The scheduler has no worker yet. Waiting for one.")
+        executor = client.get_executor(pure=False)
+
+        @cache
+        def shipped(dataset: bytes) -> object:
+            # A task, not scattered data: the scheduler can make it again when the worker that held it dies.
+            return client.submit(bytes, dataset, pure=False)
+
+        yield lambda job, dataset: executor.submit(perform, job.packed(), shipped(dataset), threads)

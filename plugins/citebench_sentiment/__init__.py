@@ -1,0 +1,19 @@
+"""The clusterings of Liu, Citation Sentiment Changes Analysis, and a control."""
+
+from citebench import ModelSpec, hookimpl
+
+_PUBLISHED = {
+    "edr": ("Edr", "k-means on seven estimators of the eddy dissipation rate"),
+    "g-values": ("GValues", "k-means on the sums and the share of praise and blame"),
+    "edr-g": ("EdrG", "k-means on the features of both edr and g-values"),
+}
+
+
+@hookimpl
+def register_models() -> list[ModelSpec]:
+    published = [
+        ModelSpec(name, f"{__name__}.model:{target}", summary, task="sentiment", kind="published")
+        for name, (target, summary) in _PUBLISHED.items()
+    ]
+    summary = "k-means on the length of the sequence alone"
+    return [*published, ModelSpec("length", f"{__name__}.model:Length", summary, task="sentiment", kind="baseline")]
