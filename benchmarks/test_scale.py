@@ -3,14 +3,19 @@
 import json
 import subprocess
 import sys
+import time
+from contextlib import suppress
 
 import numpy as np
+import psutil
 import pytest
 
 import citebench
+from benchmarks.dumps import write_aminer
 from citebench.kit.graph.model import select_each
 from citebench.kit.graph.snapshot import separate_subgraphs
 from citebench.kit.graph.timeline import Timeline
+from citebench_prone.embedding import adjacency, embed
 from tests.corpora import write_parquet
 
 pytestmark = pytest.mark.scale
@@ -38,7 +43,7 @@ def test_subgraphs_of_6400_targets(benchmark, folder):
     benchmark.extra_info["papers_per_target"] = benchmark.pedantic(sample, warmup_rounds=1) / batches.size
 
 
-@pytest.mark.parametrize("model", ["persistence", "trees", "dppdcc-shared"])
+@pytest.mark.parametrize("model", ["persistence", "trees", "dppdcc-shared", "citecast"])
 def test_run_on_300000_targets(benchmark, folder, model):
     """The whole command, with an empty cache."""
     command = [sys.executable, "-m", "citebench", "run", "--task=impact", f"--model={model}", f"--data={folder}"]
@@ -48,3 +53,26 @@ def test_run_on_300000_targets(benchmark, folder, model):
     benchmark.extra_info.update(
         record["metrics"]["total"], peak_memory_mb=record["peak_memory_mb"], **record["details"]
     )
+
+
+def test_prone_on_a_million_nodes(benchmark):
+    rng = np.random.default_rng(0)
+    first, second = rng.integers(10**6, size=10**7), (10**6 * rng.random(10**7) ** 2).astype(int)
+    assert benchmark.pedantic(lambda: embed(adjacency(first, second, 10**6))).shape == (10**6, 128)
+
+
+def test_import_of_five_million_records(benchmark, tmp_path):
+    """The whole command. Memory is the peak of the sum over all its processes."""
+    command = [sys.executable, "-m", "citebench", "data", "import", "large", "--format=aminer", "--json"]
+    source = write_aminer(tmp_path / "dblp.json", 5_000_000)
+
+    def run():
+        process, peak = psutil.Popen([*command, source], stdout=subprocess.PIPE), 0
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children())))
+            time.sleep(0.1)
+        benchmark.extra_info.update(peak_memory_mb=peak >> 20, bytes_a_record=source.stat().st_size // 5_000_000)
+        return json.loads(process.stdout.read())
+
+    assert benchmark.pedantic(run)["papers"] == 5_000_000

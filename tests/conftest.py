@@ -1,4 +1,5 @@
 import copy
+import logging
 import os
 import subprocess
 import sys
@@ -80,6 +81,7 @@ def cli(monkeypatch, capsys):
         monkeypatch.setattr(sys, "argv", ["citebench", *line.split()])
         with pytest.raises(SystemExit) as stop:
             main()
+        logging.getLogger("citebench").handlers = []  # they hold this test's stream
         out, err = capsys.readouterr()
         return SimpleNamespace(code=stop.value.code, out=out, err=err)
 

@@ -13,7 +13,16 @@ from citebench.datasets import demos
 from citebench_sentiment.edr import dissipation_rates
 from citebench_sentiment.kmeans import kmeans
 
-CLEAN = "cited,citing,year,polarity\nA,late,2003,n\nA,x,2001,p\nA,x,2001,o\nA,x,2001,n\nA,x,2001,p\nA,torn,2002,p\nA,torn,2002,n\nA,mute,2002,o\n"
+CLEAN = """cited,citing,year,polarity
+A,late,2003,n
+A,x,2001,p
+A,x,2001,o
+A,x,2001,n
+A,x,2001,p
+A,torn,2002,p
+A,torn,2002,n
+A,mute,2002,o
+"""
 
 
 def read(text):

@@ -98,7 +98,8 @@ def test_only_the_winner_of_a_grid_meets_the_test():
 def test_variants_test_years_digits_and_paths_from_the_suites_folder(tmp_path, monkeypatch):
     Path("suite.toml").write_text(
         'out = "boards"\ndigits = 3\ntasks = "impact"\ndata = "mine"\nhorizon = 2\n'
-        '[[runs]]\nmodels = "models.py:Level"\ntest_years = [2015, 2016]\nvariants = {default = {}, "a third" = {level = 0.333333}}\n'
+        '[[runs]]\nmodels = "models.py:Level"\ntest_years = [2015, 2016]\n'
+        'variants = {default = {}, "a third" = {level = 0.333333}}\n'
     )
     monkeypatch.chdir("mine")
     ran = citebench.sweep(tmp_path / "suite.toml").ran

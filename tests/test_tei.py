@@ -6,15 +6,18 @@ import citebench
 from citebench import CitebenchError
 from citebench.formats import tei
 
-PAPER = """<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader><fileDesc><titleStmt><title>Fast  graphs</title></titleStmt>
-<sourceDesc><biblStruct><analytic><author><persName><forename>Ada</forename><surname>Byron</surname></persName></author>
-</analytic></biblStruct></sourceDesc></fileDesc><profileDesc><abstract><p>We go fast.</p></abstract></profileDesc></teiHeader>
-<text><body><div><head n="1">Introduction</head><p>See Fig. <ref type="figure" target="#fig_1">1</ref>. Inspired by Lee et al.
+PAPER = """<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader><fileDesc>
+<titleStmt><title>Fast  graphs</title></titleStmt><sourceDesc><biblStruct><analytic><author>
+<persName><forename>Ada</forename><surname>Byron</surname></persName></author></analytic></biblStruct></sourceDesc>
+</fileDesc><profileDesc><abstract><p>We go fast.</p></abstract></profileDesc></teiHeader>
+<text><body><div><head n="1">Introduction</head>
+<p>See Fig. <ref type="figure" target="#fig_1">1</ref>. Inspired by Lee et al.
 <ref type="bibr" coords="1,2" target="#b0">[1]</ref>, we win. Others <ref type="bibr" target="#b0 #b2">[1,3]</ref> lose
 <ref type="bibr">[9]</ref><ref type="bibr" target="#b77">[78]</ref>.</p></div>
-<div><head n="2">Method</head><p><s>One</s><s>Two <ref type="bibr" target="#b3">[4]</ref></s></p><formula>x</formula></div></body>
-<back><listBibl>
-<biblStruct xml:id="b0"><analytic><title>Slow graphs</title></analytic><monogr><title>KDD</title><imprint><date when="2011-03"/></imprint></monogr></biblStruct>
+<div><head n="2">Method</head><p><s>One</s><s>Two <ref type="bibr" target="#b3">[4]</ref></s></p><formula>x</formula>
+</div></body><back><listBibl>
+<biblStruct xml:id="b0"><analytic><title>Slow graphs</title></analytic>
+<monogr><title>KDD</title><imprint><date when="2011-03"/></imprint></monogr></biblStruct>
 <biblStruct xml:id="b2"><analytic><title>Trees</title></analytic></biblStruct>
 <biblStruct xml:id="b3"><monogr><title>A book</title><imprint><date when="2015"/></imprint></monogr></biblStruct>
 </listBibl></back></text></TEI>"""

@@ -32,7 +32,7 @@ def verify(
     checked = citebench.verify(folder, data or ())
     faults = [f"{path}: {fault}" for path, fault in checked.items() if fault]
     typer.echo("\n".join([*faults, f"{len(checked) - len(faults)} of {len(checked)} results are verified."]))
-    raise typer.Exit(bool(faults))
+    raise typer.Exit(1 if faults else 0)
 
 
 @app.command()

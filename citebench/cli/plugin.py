@@ -35,4 +35,4 @@ def check(
     verdicts = citebench.check_plugin(model, task=task, settings=o.pairs(assignments))
     for name, (verdict, cause) in verdicts.items():
         typer.echo(f"{verdict:8} {name}{cause and ': '}{cause}")
-    raise typer.Exit(any(verdict == "failed" for verdict, _ in verdicts.values()))
+    raise typer.Exit(1 if any(verdict == "failed" for verdict, _ in verdicts.values()) else 0)

@@ -164,7 +164,7 @@ def sweep(
             suite, jobs=jobs, threads=threads, scheduler=scheduler, device=device, out=out, dry_run=dry_run
         )
     typer.echo(describe_sweep(summary))
-    raise typer.Exit(bool(summary.failed))
+    raise typer.Exit(1 if summary.failed else 0)
 
 
 def _print_result(result: "citebench.Result", as_json: bool) -> None:

@@ -154,7 +154,7 @@ def _shares(
 ) -> list[Block]:
     """As in Figure 4 of the DPPDCC paper, only papers whose parts are all positive have shares."""
     positive = table.filter(pl.all_horizontal(pl.col(parts) > 0)).with_columns(
-        100 * pl.col(parts) / pl.sum_horizontal(parts)
+        pl.col(parts) * 100 / pl.sum_horizontal(parts)
     )
     blocks: list[Block] = [
         Heading(f"Shares of {', '.join(parts)}"),

@@ -177,7 +177,7 @@ class _Text:
 
     def flush(self, kind: str) -> None:
         """End the paragraph."""
-        text, markers = "".join(self._pieces), sorted(self._markers, key=lambda marker: -marker[0])
+        text, markers = "".join(self._pieces), sorted(self._markers, key=lambda marker: marker[0])[::-1]
         self._pieces, self._markers, self._length = [], [], 0
         if not markers and not text.strip():
             return

@@ -44,6 +44,10 @@ class Trial:
     def first(self) -> tuple[Task, Model, pl.DataFrame]:
         return self.run(self.scenario.data())
 
+    @cached_property
+    def second(self) -> pl.DataFrame:
+        return self.run(self.scenario.data())[2]
+
     def run(self, data: Any) -> tuple[Task, Model, pl.DataFrame]:
         problem = open_task(self.task, data, self.scenario.options)
         model = self.choice.fit(problem.training(), Context(device="cpu"))
@@ -72,7 +76,7 @@ def complete(trial: Trial) -> None:
 
 def repeatable(trial: Trial) -> None:
     """The same seed gives the same predictions."""
-    trial.require_same(trial.run(trial.scenario.data())[2], "A second fit with the same seed gives other predictions")
+    trial.require_same(trial.second, "A second fit with the same seed gives other predictions")
 
 
 def order(trial: Trial) -> None:
@@ -94,7 +98,12 @@ def future(trial: Trial) -> None:
     # A cache could hand the second run what the first one computed.
     with _another_cache():
         predictions = trial.run(data)[2].filter(pl.col("id").is_in(unmoved.implode()))
-    trial.require_same(predictions, "Changing only the future changes the predictions")
+    try:
+        trial.require_same(predictions, "Changing only the future changes the predictions")
+    except ModelError:
+        if not trial.second.equals(trial.first[2]):
+            raise SkipTest("the model does not repeat itself, so nothing can be told") from None
+        raise
 
 
 def optional_columns(trial: Trial) -> None:

@@ -13,7 +13,7 @@ from citebench.datasets import demos
 from citebench.tasks import Options, Query, SentimentQuery, TracingQuery
 from citebench.tasks.release import years_of
 
-_TEST_YEAR = 2010
+_TEST_YEAR = 2009
 
 
 @dataclass(frozen=True)

@@ -82,7 +82,8 @@ class Features:
         yield self._received(fading * by_self) / (self._received(fading) + 0.5)
         yield np.log1p(self._received(fading * ~by_self))
         # A short list of references says more about each paper on it.
-        yield np.log1p(self._received(fading * self._references[self._counted].mean() / self._references[citing]))
+        usual = self._references @ self._counted / max(self._counted.sum(), 1)
+        yield np.log1p(self._received(fading * usual / self._references[citing]))
         # A paper late in its year cites more papers of that year, and a late citer says more about the next one.
         late = self._references_within(0) / (self._references + 2)
         yield self._received(late[citing] * this_year) / (self._received(this_year) + 1)

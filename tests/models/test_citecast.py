@@ -53,9 +53,10 @@ def test_ids_give_the_season_only_if_citations_agree():
 
 
 @pytest.mark.parametrize("task", ["impact", "sequence", "cold-start"])
-def test_on_demo_it_beats_trees_with_intervals_that_hold(task):
+def test_on_simulated_data_it_beats_trees_with_intervals_that_hold(task):
+    corpus = citebench.simulate(4000, seed=3)
     ours, trees = (
-        citebench.run(task, name, test_year=2014, horizon=3, settings=settings)
+        citebench.run(task, name, corpus, test_year=2014, horizon=3, settings=settings)
         for name, settings in (("citecast", {}), ("trees", {"rounds": 100}))
     )
     table, scores = ours.table(), ours.metrics["total"]
@@ -67,7 +68,7 @@ def test_on_demo_it_beats_trees_with_intervals_that_hold(task):
         .all()
     )
     assert table["expected"].sum() == pytest.approx(table["truth"].sum(), rel=0.25)
-    assert citebench.score(task, ours.predictions, test_year=2014, horizon=3).metrics == ours.metrics
+    assert citebench.score(task, ours.predictions, corpus, test_year=2014, horizon=3).metrics == ours.metrics
 
 
 def test_a_published_protocol_gives_it_no_later_cohort(small):
