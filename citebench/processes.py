@@ -43,7 +43,7 @@ class Children:
     """Starts a child for each call that runs at the same time, and keeps it for the next."""
 
     def __init__(self, threads: int) -> None:
-        self._threads = threads
+        self._threads, self._lock, self._closed = threads, threading.Lock(), False
         self._started: list[subprocess.Popen[bytes]] = []
         self._idle: queue.SimpleQueue[subprocess.Popen[bytes]] = queue.SimpleQueue()
         atexit.register(self.close)
@@ -60,6 +60,7 @@ class Children:
             child.stdin.flush()
             answer = pickle.load(child.stdout)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+            child.kill()  # it may be alive, and have garbled its answer
             raise CitebenchError(f"Its process died with exit code {child.wait()}. Did memory run out?") from None
         self._idle.put(child)
         if isinstance(answer, CitebenchError):
@@ -69,6 +70,8 @@ class Children:
     def close(self) -> None:
         """End all children, busy or not."""
         atexit.unregister(self.close)
+        with self._lock:
+            self._closed = True
         for child in self._started:
             child.kill()
             with suppress(OSError), child:
@@ -78,8 +81,11 @@ class Children:
         limits = dict.fromkeys(_THREAD_VARIABLES, str(self._threads))
         environment = os.environ | limits | {"PYTHONPATH": os.pathsep.join(sys.path)}
         command = [sys.executable, "-P", "-c", "from citebench.processes import serve; serve()"]
-        child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
-        self._started.append(child)
+        with self._lock:
+            if self._closed:
+                raise CitebenchError("It was stopped before it began.")
+            child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
+            self._started.append(child)
         return child
 
 
@@ -107,7 +113,9 @@ def map_in_children(function: Callable[[Item], Answer], items: Iterable[Item]) -
 def serve() -> None:
     """A child's loop. It ends as soon as its parent does, even in the middle of a call."""
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # what a function prints must not mix with the answers
+    # What a function prints or reads must not mix with the calls.
+    os.dup2(2, 1)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     logging.basicConfig(format="%(message)s")
     calls: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 

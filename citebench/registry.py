@@ -73,8 +73,7 @@ class Registry:
         if file := source_file(name):
             if not file.is_file():
                 raise CitebenchError(f"There is no file {file}.")
-            label = re.sub(r"[^\w.+-]", "-", f"{file.stem}.{name.rpartition(':')[2]}")
-            return ModelSpec(label, name, task=task, version=str(identity(file))[:8])
+            return ModelSpec(label_of(name), name, task=task, version=str(identity(file))[:8])
         if name.endswith(".py"):
             raise CitebenchError(f"Name the model's class too, as in {name}:MyModel.")
         tasks = self.tasks_of(name) or [spec.task for spec in self.models if spec.name == name]
@@ -87,6 +86,12 @@ def _identity(spec: Spec) -> tuple[str, str | None]:
     return spec.name, spec.task if isinstance(spec, ModelSpec) else spec.holds if isinstance(
         spec, DatasetSpec
     ) else None
+
+
+def label_of(model: str) -> str:
+    """The name that a model is reported under: for `path/to/file.py:Class`, `file.Class`."""
+    file = source_file(model)
+    return re.sub(r"[^\w.+-]", "-", f"{file.stem}.{model.rpartition(':')[2]}") if file else model
 
 
 def source_file(target: str) -> Path | None:

@@ -63,8 +63,9 @@ def test_check_finds_stale_and_orphaned_pages(real):
     shutil.rmtree(Path(published.predictions).parent)
     with pytest.raises(CitebenchError, match=r"Stale.*published\.md"):
         citebench.leaderboard(check=True)
+    copy = shutil.copy(BOARD, BOARD.with_name("last-week.md"))
     citebench.leaderboard()
-    assert not BOARD.with_name("published.md").exists()
+    assert (BOARD.with_name("published.md").exists(), copy.exists()) == (False, True)
 
 
 def test_a_page_that_someone_wrote_is_not_replaced(real):

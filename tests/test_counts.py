@@ -12,6 +12,7 @@ from citebench.kit.features import paper_features
 from citebench.tasks import Options
 from citebench.tasks.cold_start import ColdStart
 from citebench.tasks.impact import Impact
+from citebench_baselines.simple import Persistence
 from tests.corpora import analysts_export, counts_only, write_folder, yearly_counts
 
 
@@ -112,6 +113,11 @@ EXPORTS = {
     "dates": lambda table: table.with_columns(pl.format("{}-03-01", "Publication Year")).write_csv(),
     "a row of totals": lambda table: table.write_csv() + ",Total,,,9,1,1,1,1,1,1\n",
     "Scopus": scopus,
+    "named years, and one to come": lambda table: (
+        table.with_columns(pl.lit(0).alias("2021"))
+        .rename(lambda name: name.replace("20", "Times Cited 20", 1))
+        .write_csv()
+    ),
 }
 
 
@@ -142,6 +148,8 @@ def test_columns_can_be_mapped_and_a_paper_without_a_doi_keeps_its_row(small, cl
     ("change", "message"),
     [
         (lambda table: table.with_columns(pl.col("2019").shift()), "could mean none or unknown"),
+        (lambda table: table.with_columns(pl.col("2019").cast(pl.String).replace("0", "#N/A")), "missing or unknown"),
+        (lambda table: table.rename(lambda name: name.replace("20", "Zitate 20")), "--column YEAR=NAME"),
         (lambda table: pl.concat([table, table[:1]]), "Duplicate paper ids|more than one count"),
         (lambda table: table.with_columns(pl.col("2019").alias("citations 2019")), "two columns of counts"),
         (lambda table: table.with_columns(pl.lit("03/04/19").alias("Publication Year")), "must be a four-digit year"),
@@ -151,3 +159,35 @@ def test_what_is_ambiguous_gets_a_message(small, change, message):
     change(analysts_export(small, since=2015)).write_csv("export.csv")
     with pytest.raises(CitebenchError, match=message):
         citebench.import_data("mine", "csv", "export.csv")
+
+
+def test_exports_of_different_years_are_not_joined(small):
+    export = analysts_export(small, since=2015)
+    export[:100].write_csv("new.csv")
+    export[100:].drop("2020").write_csv("old.csv")
+    with pytest.raises(CitebenchError, match=r"2015-2020 in new\.csv, 2015-2019 in old\.csv"):
+        citebench.import_data("mine", "csv", ["new.csv", "old.csv"])
+
+
+def test_papers_of_one_title_without_a_doi_stay_apart():
+    Path("a.csv").write_text("DOI,EID,Title,Year,2019\n,,Editorial,2019,1\n,,Editorial,2019,2\n,e3,Editorial,2019,3\n")
+    assert citebench.open_dataset("a.csv").corpus.papers["id"].to_list() == [
+        "Editorial, 2019",
+        "Editorial, 2019 (2)",
+        "e3",
+    ]
+
+
+def test_persistence_takes_unknown_years_to_be_like_the_known():
+    papers = pl.DataFrame({"id": ["old", "young"], "year": [2000, 2019]})
+    corpus = citebench.build_corpus(papers, counts=papers.with_columns(year=2020, count=5), last_full_year=2020)
+    assert Persistence().predict(citebench.Query(corpus, np.arange(2), 3))["prediction"].to_list() == [15, 10]
+
+
+@pytest.mark.parametrize(
+    ("sizes", "last"),
+    [([30, 30, 8, 1], 2001), ([50, 50, 35, 1], 2001), ([30, 30, 30, 1], 2002), ([30, 30, 25, 9], 2002)],
+)
+def test_a_thin_year_is_not_made_full_by_papers_dated_ahead(sizes, last):
+    papers = pl.DataFrame({"id": np.arange(sum(sizes)), "year": np.repeat(np.arange(2000, 2004), sizes)})
+    assert citebench.build_corpus(papers, pl.DataFrame({"citing": 40, "cited": 0})).last_full_year == last

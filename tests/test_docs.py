@@ -1,20 +1,24 @@
 """The manual's examples run, and its links lead somewhere."""
 
 import re
+import subprocess
 import sys
+import sysconfig
+import venv
 from pathlib import Path
 from types import ModuleType
 
 import pytest
 
 import citebench
+from tests.corpora import write_folder
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
 
 
-def example(page):
-    return re.search(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.DOTALL)[1]
+def example(page, language="python"):
+    return re.search(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.DOTALL)[1]
 
 
 def test_the_plugin_example(register, monkeypatch):
@@ -34,3 +38,25 @@ def test_the_api_example(capsys):
 def test_links(page):
     links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_suite_example():
+    Path("suite.toml").write_text(example("sweeps.md", "toml"))
+    summary = citebench.sweep("suite.toml")
+    assert (len(summary.ran), summary.failed) == (2 * 2 * 2 + 2 * (2 + 2), {})
+
+
+def test_the_tutorial(tmp_path):
+    """In an environment of its own, which sees this one's packages. A small folder stands in for vispub."""
+    venv.create(tmp_path / "env")
+    packages = next((tmp_path / "env").glob("lib/*/site-packages"))
+    (packages / "outer.pth").write_text(f"import site; site.addsitedir({sysconfig.get_path('purelib')!r})")
+    write_folder(citebench.simulate(400), tmp_path / "real")
+    commands = "".join(
+        re.findall(r"```sh\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(encoding="utf-8"), re.DOTALL)
+    )
+    tools = "".join(f'{name}() {{ env/bin/python -m {name} "$@"; }}\n' for name in ("citebench", "pip", "pytest"))
+    script = tools + commands.replace("vispub", "real") + "pytest -q my-model\n"
+    done = subprocess.run(["bash", "-e", "-c", script], capture_output=True, text=True)
+    assert (done.returncode, "5 passed, 1 skipped" in done.stdout) == (0, True), done.stdout + done.stderr
+    assert "my-model" in Path("results/site/board-impact-on-real.html").read_text(encoding="utf-8")

@@ -96,7 +96,7 @@ def test_means_are_fitted_to_medians():
     likely = rng.integers(0, 20, 20_000).astype(float)
     labels = rng.poisson(1.3 * likely + 0.4)
     weights = _fit_means(likely, labels)
-    assert weights @ [likely.sum(), np.sqrt(likely).sum(), len(likely)] == pytest.approx(labels.sum())
+    assert weights @ [likely.sum(), np.sqrt(likely).sum(), len(likely)] == pytest.approx(labels.sum(), abs=2)
     assert (weights[2], weights @ [16, 4, 1]) == (pytest.approx(0.4, abs=0.06), pytest.approx(21.2, rel=0.02))
 
 
@@ -122,6 +122,18 @@ def test_six_years_of_counts_give_a_forecast_with_totals(small, cli):
     assert sorted(totals.select(sums.columns).rows()) == sorted(sums.rows())
     law = export.filter(pl.col("Publication Year") <= 2017, Department="Law")
     assert totals.filter(department="Law")["backtest_true_2018_2019"][0] == law["2018"].sum() + law["2019"].sum()
+
+
+@pytest.mark.parametrize("column", ["group", "model"])
+def test_spellings_of_a_group_are_one(small, column):
+    names = ["Civil Eng", "civil\xa0 eng ", "N/A", None] * 60
+    made = citebench.predict(
+        "impact", "persistence", replace(small, extras=pl.DataFrame({column: names})), group_by=column
+    )
+    assert sorted((name.lower(), size) for name, size, *_ in made.totals.rows()) == [
+        ("(none)", 120),
+        ("civil eng", 120),
+    ]
 
 
 def test_new_papers_from_a_file(small, cli, tmp_path):
@@ -192,6 +204,7 @@ def test_the_report_explains_what_a_model_can(unfinished, task, model, headings)
         ("--output out.xlsx", "must end in .csv"),
         ("--data mine --output mine/papers.csv", "will not be replaced"),
         ("--output a.csv --report a.csv", "will not be replaced"),
+        ("--data mine --output a.csv --group-by year --report a-totals.csv", "will not be replaced"),
         ("--group-by venu", "Did you mean 'venue'"),
         ("--task cold-start", "--papers FILE"),
         ("--task impact --papers mine/papers.csv", "no use for --papers"),

@@ -245,6 +245,14 @@ def test_an_older_export_ends_the_counts():
     assert citebench.import_data("mine", "openalex", "works.gz")["last_full_year"] == 2020
 
 
+def test_odd_records_decide_nothing():
+    current = [work(number, 2022 + number % 3, counts=[(2016, 1), (2023, 20)]) for number in range(30)]
+    odd = [work(98, 2015, updated="2018-05-01", counts=[(2017, 40)]), work(99, 2025, counts=[(2135, 1)])]
+    write_lines("works.gz", current + odd)
+    reports = [citebench.import_data("mine", "openalex", "works.gz", counts=counts) for counts in (True, False)]
+    assert [(report["counted"], report["last_full_year"]) for report in reports] == [((2016, 2024), 2023), (None, 2023)]
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [

@@ -38,7 +38,7 @@ class Unseeded(Sound):
 
 class ByPosition(Sound):
     def predict(self, query):
-        return query.answer(np.arange(len(query)))
+        return query.answer(np.arange(len(query)) * 1e-9)
 
 
 class Peeks(Sound):
@@ -98,6 +98,7 @@ def test_a_new_plugins_model_runs_from_its_file_and_passes(cli, task):
     [
         ("plugin new ../up", "no name for a model"),
         ("plugin new trees", "named 'trees' already"),
+        ("plugin new baselines", "installed already"),
         ("plugin new taken", "exists already"),
         ("plugin check treez", "Did you mean 'trees'"),
         ("plugin check trees --set round=3", "Did you mean 'rounds'"),

@@ -66,7 +66,9 @@ def test_map_is_the_mean_of_scikit_learns_average_precision():
     result = citebench.run("source-tracing", "mentions")
     each = [average_precision_score(paper["truth"], paper["prediction"]) for paper in result.table().partition_by("id")]
     assert result.metrics["total"]["map"] == pytest.approx(np.mean(each))
-    assert citebench.score("source-tracing", result.predictions).metrics == result.metrics
+    for output in ("scores.csv", "submission.json"):
+        citebench.predict("source-tracing", "mentions", split="test", output=output)
+        assert citebench.score("source-tracing", output).metrics == result.metrics
 
 
 def test_the_models_on_demo():
@@ -97,8 +99,9 @@ def test_own_papers_are_ranked_with_their_sentences(cli, release, tmp_path):
     assert (
         cli(f"predict --task source-tracing --data mine --train {release} --output 1.json --save model.zip").code == 0
     )
-    assert cli("predict --load model.zip --data mine --train PST --output 2.json").code == 0
+    assert cli("predict --load model.zip --data mine --output 2.json").code == 0
     first, again = (json.loads(Path(name).read_text()) for name in ("1.json", "2.json"))
+    assert "may have learned from the test" in cli("predict --load model.zip --data PST --split test").err
     assert (first, len(first["a"]), first["b"]) == (again, 4, [])
 
 
@@ -123,6 +126,7 @@ def test_a_submission_has_a_score_from_0_to_1_for_each_slot(cli, release):
         ("run --task source-tracing --model rule --data PST/paper-xml/d00001.xml", "citebench predict"),
         ("predict --task source-tracing --model rule --data PST", "Choose its papers with --split"),
         ("predict --task source-tracing --model rule --data PST --split kdd-test", "no paper in the split kdd-test"),
+        ("predict --task source-tracing --data PST --output PST/paper_source_trace_train_ans.json", "not be replaced"),
     ],
 )
 def test_mistakes(cli, release, line, message):

@@ -1,3 +1,5 @@
+import os
+import signal
 import subprocess
 import sys
 import time
@@ -93,6 +95,26 @@ def test_only_the_winner_of_a_grid_meets_the_test():
         (3, best, 3),
         (4, best, 3),
     ]
+
+
+def test_a_grid_with_a_failed_trial_does_not_meet_the_test():
+    Path("one.txt").write_text("1")
+    summary = sweep('tasks = "impact"\nmodels = "models.py:Level"\ngrid = {file = ["one.txt", "absent", "gone"]}')
+    assert (sizes(summary), summary.ran[0].split) == ((1, 0, 2), "valid")
+
+
+def test_ctrl_c_starts_no_further_run():
+    Path("suite.toml").write_text(
+        'tasks = "impact"\nmodels = "models.py:Level"\nseeds = 1\n'
+        'variants = {a = {signals = "at a"}, b = {signals = "at b"}}'
+    )
+    with subprocess.Popen(
+        [sys.executable, "-m", "citebench", "sweep", "suite.toml"], start_new_session=True
+    ) as running:
+        while running.poll() is None and not Path("a").exists():
+            time.sleep(0.05)
+        os.killpg(running.pid, signal.SIGINT)
+    assert (running.returncode, Path("b").exists()) == (130, False)
 
 
 def test_variants_test_years_digits_and_paths_from_the_suites_folder(tmp_path, monkeypatch):

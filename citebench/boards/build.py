@@ -7,14 +7,18 @@ import polars as pl
 from citebench.boards import reported, site, views
 from citebench.boards.board import Board, boards_of, group
 from citebench.boards.labels import setup
-from citebench.errors import CitebenchError, first_few
+from citebench.errors import CitebenchError, blame, first_few
 from citebench.files import write_text
 from citebench.pages.html import GENERATED, Block, Figure, Heading, markdown_page
 from citebench.pages.tables import plain, spreadsheet
 from citebench.runs.record import results_folder, stored_results
 
 _NAMES = {"strict": ("README.md", "board"), "published": ("published.md", "published")}
-_PLACES = ("site/*.html", "*/*/*.md", "*/*/*.svg", "*/*/*.tex", "*/*/board.csv", "*/*/published.csv")
+# Only files of these names are ever deleted, so a user's copy of a page is safe.
+_PLACES = (
+    *(f"site/{name}.html" for name in ("board-*", "model-*", "data-*", "reported")),
+    *(f"*/*/{name}" for name in ("README.md", "board.csv", "board.tex", "published.*", "figure-*.svg")),
+)
 _OPENINGS = (f"<!-- {GENERATED} -->".encode(), f"% {GENERATED}".encode(), b"setup,rank,model,")
 
 
@@ -25,7 +29,8 @@ def leaderboard(folder: str | Path | None = None, *, check: bool = False) -> lis
     written and a stale page is an error. Validation scores and simulated data appear on no board.
     """
     root = results_folder(folder)
-    pages = {root / name: text.encode() for name, text in _pages(root).items()}
+    with blame(f"A result in {root} is faulty; `citebench verify` names it. Building the boards failed"):
+        pages = {root / name: text.encode() for name, text in _pages(root).items()}
     found = (*(path for place in _PLACES for path in root.glob(place)), *pages)
     present = {path: path.read_bytes() for path in found if path.is_file()}
     generated = {path for path, content in present.items() if content.startswith(_OPENINGS)}

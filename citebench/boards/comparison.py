@@ -7,6 +7,7 @@ from citebench.boards.board import SIGNIFICANT, Board, Row, boards_of, group
 from citebench.boards.labels import metric_name, setup
 from citebench.errors import CitebenchError, unknown_name
 from citebench.pages.tables import Cell, Table, latex, markdown
+from citebench.registry import label_of
 from citebench.runs.record import results_folder, stored_results
 
 _FORMATS = ("markdown", "latex", "csv")
@@ -29,7 +30,8 @@ def compare(
     """
     if format not in _FORMATS:
         raise unknown_name("format", format, _FORMATS)
-    names = list(dict.fromkeys([*models, *([reference] if reference else [])]))
+    reference = reference and label_of(reference)
+    names = list(dict.fromkeys([*map(label_of, models), *([reference] if reference else [])]))
     if len(names) < 2:
         raise CitebenchError("Name at least two models to compare.")
     reference, root = reference or names[0], results_folder(folder)
@@ -41,6 +43,8 @@ def compare(
         and task in {None, run.task}
         and run.data in (data or [run.data])
     )
+    for name in set(data) - {board.first.data for board in boards}:
+        raise CitebenchError(f"There are no such results on {name!r} in {root}.")
     found = {board: {name: row for name in names if (row := _find(board, name))} for board in boards}
     for name in names:
         if not any(name in rows for rows in found.values()):

@@ -42,7 +42,7 @@ def board_blocks(board: Board, link: Callable[[str], str | None] = lambda model:
     if steps := [name for name in first.metrics if name.startswith("step_")]:
         lines = {row.name: [row.mean(step, "male") or 0 for step in steps] for row in board.rows[:_MOST_LINES]}
         chart = line_chart(Axis.named("Step", range(1, len(steps) + 1)), "MALE", lines)
-        blocks.append(Figure("MALE by step", chart, f"steps-{first.comparison_key}.svg"))
+        blocks.append(Figure("MALE by step", chart, f"figure-{first.comparison_key}.svg"))
     return blocks + _exhibits(board)
 
 
@@ -180,7 +180,11 @@ def _exhibits(board: Board) -> list[Block]:
         for title, exhibit in task_type(board.first.task).exhibits(row.table).items():
             if isinstance(exhibit, str):
                 blocks += [
-                    Figure(f"{title}: {row.name}, seed {row.first.seed}", exhibit, f"{row.first.key}-{len(blocks)}.svg")
+                    Figure(
+                        f"{title}: {row.name}, seed {row.first.seed}",
+                        exhibit,
+                        f"figure-{row.first.key}-{len(blocks)}.svg",
+                    )
                 ]
             else:
                 own = exhibit.rename({"cluster": f"cluster: {row.name}"}, strict=False)

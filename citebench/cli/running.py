@@ -87,7 +87,7 @@ def score(
 def predict(
     task: Annotated[str | None, Option(help="Default: impact.")] = None,
     model: Annotated[str | None, Option(help=f"{_MODEL_HELP} Default: citecast, citetrace or edr.")] = None,
-    data: o.DataName = "demo",
+    data: Annotated[str | None, Option(help=f"{o.DATA_HELP} Default: demo.")] = None,
     output: Annotated[Path | None, Option(help="Write the predictions here: .csv, .json or .parquet.")] = None,
     report: Annotated[Path | None, Option(help="Write a report here, as HTML.")] = None,
     group_by: Annotated[
@@ -108,7 +108,7 @@ def predict(
         str | None, Option(help="For source-tracing on your papers: the release to learn from. Default: pst.")
     ] = None,
     save: Annotated[Path | None, Option(help="Store the fitted model here.")] = None,
-    load: Annotated[Path | None, Option(help="Use a model from --save, and fit nothing.")] = None,
+    load: Annotated[Path | None, Option(help="Use the fitted model from --save.")] = None,
     seed: o.Seed = 0,
     assignments: o.Assignments = None,
     device: o.Device = "auto",

@@ -1,5 +1,6 @@
 """From two tables as a reader found them to a clean `Corpus`."""
 
+from collections import Counter
 from datetime import date
 
 import numpy as np
@@ -9,6 +10,9 @@ from citebench.corpus.columns import clean_ids, clean_list, clean_text, clean_ye
 from citebench.corpus.corpus import PAPER_SCHEMA, Corpus, Dropped, Ints
 from citebench.corpus.counts import clean_counts, covered_years, tally
 from citebench.errors import CitebenchError, first_few
+
+# With fewer papers in a year, a drop to the next one may be chance.
+_TELLING_YEAR = 20
 
 
 def build_corpus(
@@ -43,7 +47,7 @@ def build_corpus(
     if counts is not None:
         require_columns(counts, ("id", "year", "count"), "The table of counts")
         counts = clean_counts(counts)
-        counted = covered_years(counts["year"])
+        counted = covered_years(counts)
         counts = tally(counts.with_columns(cited=row_of(counts["id"])), years, counted)
     elif links.is_empty():
         examples = f" Its first cited ids: {first_few(citations['cited'])}." if citations.height else ""
@@ -52,15 +56,22 @@ def build_corpus(
             f"The papers' first ids: {first_few(papers['id'])}."
         )
     if last_full_year is None:
-        last_full_year = guess_last_full_year(years, counted)
+        last_full_year = guess_last_full_year(Counter(dict(papers["year"].value_counts().rows())), counted)
     return Corpus(papers, links, last_full_year, simulated, dropped, counts, counted)
 
 
-def guess_last_full_year(years: Ints, counted: tuple[int, int] | None) -> int:
-    """The year before the last. A late stray beyond a gap does not count, and the present year is never full."""
-    seen = set(counted[1:] if counted else np.unique(years).tolist())
-    followed = max((year for year in seen if year + 1 in seen), default=max(seen) - 1)
-    return min(followed, date.today().year - 1)
+def guess_last_full_year(papers: Counter[int], counted: tuple[int, int] | None) -> int:
+    """The year before the last, given the number of papers in each. The present year is never full."""
+    if counted:
+        return min(counted[1], date.today().year) - 1
+    # A late stray beyond a gap does not count.
+    year = max((year for year in papers if year + 1 in papers), default=max(papers) - 1)
+    # Nor do a few papers dated ahead make a thin year full, and dumps thin out over more than one year.
+    while papers[year - 1] >= _TELLING_YEAR and papers[year] / papers[year - 1] < (
+        0.85 if papers[year + 1] < 0.05 * papers[year] else 0.5
+    ):
+        year -= 1
+    return min(year, date.today().year - 1)
 
 
 def check_last_full_year(year: int, first: int, last: int) -> int:

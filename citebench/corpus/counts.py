@@ -28,7 +28,8 @@ def clean_counts(raw: pl.DataFrame, *, repeats: bool = False) -> pl.DataFrame:
     if (wrong := (counts > MAX_COUNT).fill_null(True)).any():
         row = wrong.arg_true()[0]
         raise CitebenchError(
-            f"The count of paper {ids[row]!r} in {years[row]} is {repr(text[row]) if text[row] else 'missing'}, but "
+            f"The count of paper {ids[row]!r} in {years[row]} is "
+            f"{repr(text[row]) if text[row] else 'missing or unknown'}, but "
             f"must be a whole number from 0 to {MAX_COUNT:,}, in plain digits."
         )
     table = pl.DataFrame([ids, years, counts])
@@ -39,11 +40,12 @@ def clean_counts(raw: pl.DataFrame, *, repeats: bool = False) -> pl.DataFrame:
     return table
 
 
-def covered_years(years: pl.Series) -> tuple[int, int]:
+def covered_years(counts: pl.DataFrame) -> tuple[int, int]:
     """The longest unbroken run of the years that have counts. A year without any is unknown, not zero."""
-    seen = np.unique(years.to_numpy())
+    # Zeros after the last citation are of years to come, and must not make the year before them look finished.
+    seen = np.unique(counts.filter(pl.col("year") <= pl.col("year").filter(pl.col("count") > 0).max())["year"])
     if not len(seen):
-        raise CitebenchError("The table of counts is empty.")
+        raise CitebenchError("The yearly counts hold no citation.")
     runs = np.split(seen, np.flatnonzero(np.diff(seen) > 1) + 1)
     run = max(reversed(runs), key=len)
     if len(runs) > 1:

@@ -63,6 +63,8 @@ def _open(data: Data, holds: str | None) -> Dataset[Any]:
         return data
     if isinstance(data, Content):
         return Dataset("corpus", data)
+    if not isinstance(data, str | Path):
+        raise CitebenchError(f"The data is a {type(data).__name__}. Give a name, a path, or what build_corpus returns.")
     if named := [spec for spec in registry().datasets if spec.name == data]:
         spec = next((spec for spec in named if holds in {None, spec.holds}), None)
         if spec is None:

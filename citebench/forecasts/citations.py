@@ -18,7 +18,6 @@ from citebench.forecasts.shelf import Fitted, Shelf
 from citebench.progress import log
 from citebench.registry import registry
 from citebench.runs.choice import Choice
-from citebench.runs.runner import task_type
 from citebench.tasks import Options
 from citebench.tasks.years import LONGEST_DEFAULT_HORIZON
 
@@ -52,11 +51,16 @@ class CitationForecast:
         groups = sheet.groups_of(papers, extras, self.group_by)
         self._lagged = lagged(corpus, new.joined(unfinished)) if len(new) else corpus
         main = Forecaster(self.choice, self._lagged if cold else corpus, self.max_targets)
-        tested = None
+        tested, self._loaded = None, bool(self.shelf.models)
         if "backtest" not in self.shelf.facts:
-            year, horizon = self._backtest_years(main.corpus, wanted_horizon)
+            year, horizon = self._backtest_years(main, wanted_horizon)
             self.shelf.facts["backtest"], tested = backtest(self.shelf, main, self.task, year, horizon)
             self.shelf.facts |= {"horizon": horizon, "data": self.dataset.name, "year": corpus.last_full_year}
+        elif self.shelf.facts["data"] == self.dataset.name and self.shelf.facts["year"] > corpus.last_full_year:
+            raise CitebenchError(
+                f"The saved model has seen {self.dataset.name!r} through {self.shelf.facts['year']}, "
+                f"so it cannot forecast from {corpus.last_full_year}."
+            )
         else:
             self._remarks.append(
                 f"The model was fitted and backtested on {self.shelf.facts['data']!r}, "
@@ -67,6 +71,11 @@ class CitationForecast:
             raise CitebenchError(f"The saved model forecasts {horizon} years, not {wanted_horizon}.")
         first = int(new.papers["year"].to_numpy().min()) if self.papers else corpus.last_full_year + 1
         window = sheet.Window(first, tuple(range(1, horizon + 1)) if self.task == "sequence" else (horizon,))
+        if late := int((new.papers["year"] >= first + horizon).sum()):
+            beyond = f"{late:,} papers appear only after {window.label()}"
+            if self.papers:
+                raise CitebenchError(f"In {self.papers}, {beyond}. Forecast them from a file of their own.")
+            self._remarks.append(f"{beyond}, and so have 0.")
         rows = [] if cold else [self._established(main, window)]
         rows += self._newcomers(window) if len(new) else []
         table = sheet.forecast_table(corpus, papers, pl.concat(rows, how="diagonal_relaxed"), window, groups)
@@ -78,17 +87,23 @@ class CitationForecast:
         made.details = explain.details(made, corpus, window, tested, self.choice.model_type.PARTS, groups)
         return made
 
-    def _backtest_years(self, corpus: Corpus, wanted: int | None) -> tuple[int, int]:
+    def _backtest_years(self, forecaster: Forecaster, wanted: int | None) -> tuple[int, int]:
         """The latest year that can be scored, at the longest horizon that the corpus allows."""
-        longest = wanted or self.dataset.horizon or LONGEST_DEFAULT_HORIZON
+        corpus, longest = forecaster.corpus, wanted or self.dataset.horizon or LONGEST_DEFAULT_HORIZON
         for horizon in range(longest, 0, -1):
             try:
-                plan = task_type(self.task).make_plan(Dataset(self.dataset.name, corpus), Options(horizon=horizon))  # type: ignore[attr-defined]
+                plan = forecaster.task.make_plan(Dataset(self.dataset.name, corpus), Options(horizon=horizon))
                 if self.task == "cold-start" and plan.test[0] not in corpus.years:
                     raise CitebenchError(f"{self.dataset.name!r} has no paper of {plan.test[0]} to backtest on.")
-            except CitebenchError:
-                if wanted or horizon == 1:
-                    raise
+            except CitebenchError as error:
+                if not wanted and horizon > 1:
+                    continue
+                if self.task == "cold-start":  # the cause speaks of the years of the lagged corpus
+                    raise CitebenchError(
+                        f"{self.dataset.name!r} has too few papers whose first years are counted, "
+                        f"to backtest new papers at a horizon of {horizon}."
+                    ) from error
+                raise
             else:
                 break
         if horizon < longest:
@@ -99,6 +114,10 @@ class CitationForecast:
 
     def _fitted(self, forecaster: Forecaster, horizon: int) -> Fitted:
         def fit() -> Fitted:
+            if self._loaded:
+                self._remarks.append(
+                    f"The saved file lacks a model for new papers over {horizon} years, so one was fitted now."
+                )
             log.info("Fitting %s on all full years", forecaster.choice.name)
             return forecaster.fit(self.shelf, forecaster.corpus.last_full_year, horizon)
 
@@ -136,7 +155,7 @@ class CitationForecast:
         rows = [window.rows(query.ids, born, columns, name)]
         if (
             self.papers
-            and not len(Newcomers.of(self.dataset.corpus))
+            and window.first not in self.dataset.corpus.years
             and len(peers := forecaster.query(year - 1, window.steps[-1]))
         ):
             # The corpus has no paper of their year, so they are ranked among its latest, as these stood when new.

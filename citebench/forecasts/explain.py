@@ -51,13 +51,13 @@ def summary(made: Forecast, model: str, window: Window, remarks: list[str], *, s
         for name, scores in test["models"].items()
         if scores["male"] < own["male"]
     ]
-    total = made.table[window.column("expected")].sum()
+    expected = made.table[window.column("expected")]
     blocks: list[Block] = [
         Heading(f"Backtest: {test['papers']:,} papers, citations in {span(*test['years'])}"),
         Table(["Model", "MALE", "Predicted total", "True total", "Off by"], rows),
         Items(errors),
         Heading(f"Forecast by {model}"),
-        f"{made.table.height:,} papers are expected to receive {total:,.0f} citations in {window.label()}.",
+        f"{expected.count():,} papers are expected to receive {expected.sum():,.0f} citations in {window.label()}.",
         Items([*[SIMULATED] * simulated, *remarks, _NO_MERIT]),
     ]
     if made.totals is not None:

@@ -28,17 +28,17 @@ class Forecaster:
     max_targets: int | None
 
     @property
-    def _task(self) -> type[ForecastTask]:
+    def task(self) -> type[ForecastTask]:
         kind = task_type(self.choice.spec.task)
         assert issubclass(kind, ForecastTask)
         return kind
 
     def observer(self, max_targets: int | None = None) -> Observer:
-        return self._task.observer_type(self.corpus, max_targets, stepwise=self._task.stepwise)
+        return self.task.observer_type(self.corpus, max_targets, stepwise=self.task.stepwise)
 
     def fit(self, shelf: Shelf, year: int, horizon: int) -> Fitted:
         """On all that is known in `year`."""
-        task, plan = self._task, self._task.strict_plan(self.corpus, horizon, [year])
+        task, plan = self.task, self.task.strict_plan(self.corpus, horizon, [year])
         training = training_for(self.corpus, plan, task.observer_type, self.max_targets, stepwise=task.stepwise)
         fitted = shelf.fit(
             self.choice, training, [self.corpus.fingerprint(), self.choice.spec.task, year, horizon, self.max_targets]
@@ -57,7 +57,7 @@ class Forecaster:
 
     def query(self, year: int, horizon: int) -> Query:
         cut, rows = self.observer().observe(year)
-        return Query(cut, rows, horizon, stepwise=self._task.stepwise)
+        return Query(cut, rows, horizon, stepwise=self.task.stepwise)
 
 
 def forecast(fitted: Fitted, query: Query) -> dict[str, Floats]:
@@ -95,7 +95,8 @@ def _fit_means(likely: Floats, labels: Ints) -> Floats:
 
     Each round of this EM keeps the fitted total equal to the true one.
     """
-    basis, weights = _basis(likely), np.ones(3)
+    # One imagined paper that met its forecast settles what a cut without citations cannot.
+    basis, labels, weights = _basis(np.append(likely, 1.0)), np.append(labels, 1), np.ones(3)
     for _ in range(_ROUNDS):
         weights *= basis.T @ (labels / np.maximum(basis @ weights, 1e-12)) / np.maximum(basis.sum(axis=0), 1e-12)
     return weights

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from citebench.corpus import Corpus, Floats, Ints
+from citebench.corpus.columns import clean_list
 from citebench.errors import unknown_name
 from citebench.formats.table import snake_case
 
@@ -51,8 +52,11 @@ def groups_of(papers: pl.DataFrame, extras: pl.DataFrame | None, column: str | N
     if (name := snake_case(column)) not in table.columns[1:]:
         raise unknown_name("column to group by", column, table.columns[1:])
     values = pl.col(name) if table.schema[name].is_nested() else pl.concat_list(pl.col(name).cast(pl.String))
-    tidy = values.list.eval(pl.element().str.strip_chars().replace("", None)).list.drop_nulls()
-    return table.select("id", tidy)
+    spaced = table.select(values.list.eval(pl.element().str.replace_all(r"\s+", " "))).to_series()
+    # The forecast has columns of its own under these names.
+    return pl.DataFrame(
+        [table["id"], clean_list(spaced).alias(f"your_{name}" if name in {"model", "counts", "papers"} else name)]
+    )
 
 
 def by_group(table: pl.DataFrame, groups: pl.DataFrame) -> pl.DataFrame:
@@ -62,7 +66,7 @@ def by_group(table: pl.DataFrame, groups: pl.DataFrame) -> pl.DataFrame:
         .explode("group", empty_as_null=True)
         .with_columns(pl.col("group").fill_null(NO_GROUP))
     )
-    return table.join(
+    return table.drop("group", strict=False).join(
         pairs.with_columns(pl.col("group").first().over(pl.col("group").str.to_lowercase())).unique(
             maintain_order=True
         ),
@@ -104,17 +108,21 @@ def forecast_table(
     if groups is not None and groups.columns[1] not in table.columns:
         table = table.join(groups.with_columns(pl.nth(1).list.join("; ")), on="id", maintain_order="left")
     source = f"outside, {span(*corpus.counted)}" if corpus.counted else "within the corpus"
-    return table.with_columns(pl.col(pl.Float64).round(3), counts=pl.lit("simulated" if corpus.simulated else source))
+    # Medians and ends of intervals need no finer digits, in which a model may only be breaking ties.
+    return table.with_columns(pl.col("^(likely|low|high)_.*$").round(2)).with_columns(
+        pl.col(pl.Float64).round(3), counts=pl.lit("simulated" if corpus.simulated else source)
+    )
 
 
 def totals(
     table: pl.DataFrame, groups: pl.DataFrame, window: Window, tested: pl.DataFrame | None, tested_years: Sequence[int]
 ) -> pl.DataFrame:
     """Only expected counts add up. The backtest's stand beside them, for the papers that it had."""
+    counts = pl.col(r"^(citations|expected)_(to_)?\d.*$")
     sums = (
         by_group(table, groups)
         .group_by("group")
-        .agg(pl.len().alias("papers"), pl.col(r"^(citations|expected)_(to_)?\d.*$").sum())
+        .agg(pl.len().alias("papers"), pl.when(counts.count() > 0).then(counts.sum()))
     )
     if tested is not None and (earlier := by_group(tested, groups)).height:
         past = earlier.group_by("group").agg(
@@ -124,6 +132,6 @@ def totals(
         )
         sums = sums.join(past, on="group", how="left")
     sums = sums.with_columns(pl.col(pl.Float64).round(1), counts=pl.lit(table["counts"][0]))
-    return sums.sort(window.column("expected"), "group", descending=[True, False]).rename(
-        {"group": groups.columns[1]} if groups.columns[1] not in sums.columns else {}
+    return sums.sort(window.column("expected"), "group", descending=[True, False], nulls_last=True).rename(
+        {"group": groups.columns[1]}
     )

@@ -1,6 +1,7 @@
 """The sources of a user's own papers, or the scores of a submission to the KDD Cup."""
 
 from functools import cache
+from pathlib import Path
 
 import polars as pl
 
@@ -21,7 +22,7 @@ _KEY = ("id", "slot")
 _SHOWN, _PAPERS_SHOWN = 5, 3
 
 
-def trace(choice: Choice, shelf: Shelf, data: Data, split: str | None, train: Data) -> Forecast:
+def trace(choice: Choice, shelf: Shelf, data: Data, split: str | None, train: Data | None) -> Forecast:
     """With a `split`, the data is a release, whose other papers are learned from. Otherwise those of `train` are."""
     dataset = open_dataset(data, holds="documents")
     documents: Documents = dataset.corpus
@@ -34,9 +35,20 @@ def trace(choice: Choice, shelf: Shelf, data: Data, split: str | None, train: Da
             )
         split = "test"
 
+    if split and train is not None:
+        raise CitebenchError("--train has no use with --split: a release is learned from itself.")
+    if shelf.models and split in {"valid", "test"} and shelf.facts["split"] != split:
+        raise CitebenchError(f"The saved model may have learned from the {split} split. Save one with --split {split}.")
+    # A model may read the library again when it predicts, so a saved one keeps its own.
+    source: Data = (shelf.facts.get("train") or "pst") if train is None else train
+    if not shelf.models:
+        named = data if split else source
+        place = str(Path(named).resolve()) if isinstance(named, str | Path) and Path(named).exists() else named
+        shelf.facts |= {"split": split, "train": place if isinstance(place, str) else None}
+
     @cache  # so that a model that learns nothing downloads nothing
     def release() -> Release:
-        return Release(dataset) if split else Release(open_dataset(train, holds="documents"), official=False)
+        return Release(dataset) if split else Release(open_dataset(source, holds="documents"), official=False)
 
     def examples(part: str) -> list[TracingExamples]:
         if split in {"valid", "test"}:
@@ -56,7 +68,7 @@ def trace(choice: Choice, shelf: Shelf, data: Data, split: str | None, train: Da
     asked = documents.subset(release().part(split) if split else documents.papers["id"])
     if not len(asked):
         raise CitebenchError(f"{dataset.name!r} has no paper in the split {split}.")
-    identity = [documents.fingerprint(), split, str(train)]
+    identity = [documents.fingerprint(), split, str(source)]
     fitted = shelf.get("source-tracing", lambda: shelf.fit(choice, TracingTraining(examples), identity))
     with fitted.choice.checking():
         answers = [

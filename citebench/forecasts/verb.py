@@ -14,6 +14,9 @@ from citebench.forecasts.citations import CitationForecast
 from citebench.forecasts.outcome import Forecast
 from citebench.forecasts.shelf import Shelf
 from citebench.forecasts.sources import trace
+from citebench.formats.pst import source_files
+from citebench.formats.sheets import ROLES, stem
+from citebench.formats.table import is_table
 from citebench.pages.html import SIMULATED, Block, Figure, Heading, html_page
 from citebench.pages.tables import Table, spreadsheet
 from citebench.registry import source_file
@@ -37,7 +40,7 @@ Place = str | Path | None
 def predict(
     task: str | None = None,
     model: str | None = None,
-    data: Data = "demo",
+    data: Data | None = None,
     *,
     output: Place = None,
     report: Place = None,
@@ -59,8 +62,13 @@ def predict(
     The task is by default `impact`, or that of the model in `load`.
     """
     check_request(seed, device)
-    _check_files([data, papers, load], output, report, save)
+    _check_files(
+        [data, papers, load, train], output, report, save, totals_path(Path(output)) if output and group_by else None
+    )
     stored = Shelf.load(Path(load), device, model if model and source_file(model) else None) if load else None
+    if stored and data is None:
+        raise CitebenchError("With --load, name the data to predict with --data.")
+    data = "demo" if data is None else data
     task = task or (stored.facts["task"] if stored else "cold-start" if papers else "impact")
     if task not in _TASKS:
         raise unknown_name("task to predict", str(task), _TASKS)
@@ -85,7 +93,7 @@ def predict(
     if task == "sentiment":
         made = _clusters(choice, data, seed, device)
     elif task == "source-tracing":
-        made = trace(choice, shelf, data, split, "pst" if train is None else train)
+        made = trace(choice, shelf, data, split, train)
     else:
         dataset = open_dataset(data, last_full_year, holds="corpus")
         made = CitationForecast(
@@ -113,14 +121,22 @@ def _check_files(inputs: list[Any], output: Place, *others: Place) -> None:
     taken = [Path(path).resolve() for path in inputs if isinstance(path, str | Path) and Path(path).exists()]
     for path in (Path(place) for place in (output, *others) if place):
         require_writable(path.parent, path.name)
-        in_folder = path.resolve().parent in taken and path.name.lower().partition(".")[0] in {
-            "papers",
-            "citations",
-            "counts",
-        }
+        in_folder = any(
+            path.resolve().is_relative_to(folder) and _is_read_from(folder, path.resolve()) for folder in taken
+        )
         if path.is_dir() or in_folder or path.resolve() in taken:
             raise CitebenchError(f"{path} is a folder, an input or another output, and will not be replaced.")
         taken.append(path.resolve())
+
+
+def _is_read_from(folder: Path, path: Path) -> bool:
+    """Whether a reader of the folder takes, or would take, this file for data."""
+    tables = [file for file in folder.glob("*") if is_table(file)]
+    if any(stem(file) == "papers" for file in tables):
+        return stem(path) in ROLES
+    return path in source_files(folder) or (
+        path.exists() and (path.suffix == ".html" or tables == [path]) and not source_files(folder)
+    )
 
 
 def _stored_choice(shelf: Shelf, task: str, model: str | None, settings: Mapping[str, object] | None) -> Choice:

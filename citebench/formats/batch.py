@@ -122,8 +122,6 @@ def gather(chunks: Chunks) -> Corpus:
         whole([listed, *(batch.citations for batch in batches)]),
         whole(batch.counts for batch in batches),
     )
-    if citations is None and counts is None:
-        raise CitebenchError("The papers come without citations.csv, counts.csv, or a column of counts for each year.")
     corpus = build_corpus(
         papers.select(name for name in PAPER_SCHEMA if name in papers.columns), citations, counts=counts
     )

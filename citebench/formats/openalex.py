@@ -1,5 +1,6 @@
 """OpenAlex's works: pages of the API, parts of the snapshot with its merged ids, and the website's CSV export."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
@@ -25,6 +26,10 @@ _TEXTS = {
     "updated": "updated_date",
 }
 _COLUMNS = (*_TEXTS, "authors", "affiliations", "keywords", "fields", "references", *_EXTRAS)
+_THEIRS = re.compile(
+    r"^(is|has|apc|cited|citation|corresponding|publication|fulltext)_|_(count|works|url|oa_location)$"
+    r"|^(fwci|display_name|(created|updated)_date|primary_location|type_crossref|indexed_in|datasets|versions)$"
+)
 # The snapshot has a folder for each kind of entity.
 _OTHER_ENTITIES = {
     "authors",
@@ -199,34 +204,8 @@ def _from_csv(raw: pl.DataFrame, path: Path) -> Batch:
         )
     batch = Batch(notes=Counter({NO_COUNTS: raw.height * ("counts_by_year.year" not in raw.columns)}))
     # Whatever the user added to the export, such as a department, has a plain name and no meaning to OpenAlex.
-    added = [name for name in raw.columns if name not in table.columns and "." not in name and not _is_theirs(name)]
+    added = [name for name in raw.columns if name not in table.columns and "." not in name and not _THEIRS.search(name)]
     return _finish(batch, table.hstack(raw.select(pl.col(added).cast(pl.String))), counts.explode("year", "count"))
-
-
-def _is_theirs(column: str) -> bool:
-    words = {
-        "count",
-        "works",
-        "date",
-        "year",
-        "ids",
-        "url",
-        "location",
-        "fwci",
-        "cited",
-        "citation",
-        "apc",
-        "display",
-        "percentile",
-        "is",
-        "has",
-        "in",
-        "origin",
-        "crossref",
-        "datasets",
-        "versions",
-    }
-    return bool(words & set(column.split("_")))
 
 
 def _finish(batch: Batch, table: pl.DataFrame, counts: pl.DataFrame) -> Batch:

@@ -60,7 +60,7 @@ def _answers(part: str, path: Path) -> pl.DataFrame:
                 paper["_id"],
                 part,
                 int(year) if (year := str(paper.get("year")).removesuffix(".0")).isdecimal() else None,
-                [source["title"] for source in paper["refs_trace"]] if part == "labelled" else [],
+                [source["title"] or "" for source in paper["refs_trace"]] if part == "labelled" else [],
             )
             for paper in json.loads(path.read_bytes(), parse_constant=lambda _: None)
         ]

@@ -125,6 +125,8 @@ def _references(name: str, root: Element, source: str) -> list[tuple[Any, ...]]:
         if article is not None:  # even an empty one, as in the official code
             last_article = max(last_article, slot)
         found[slot] = (title or whole, bool(title), _authors(entry), _year(entry), whole if title else None)
+    if not found and root.find(".//{*}listBibl/{*}biblStruct") is not None:
+        raise CitebenchError(f"{source} has references, but none with an xml:id such as b0, which GROBID gives them.")
     untitled = (None, False, None, None, None)
     return [
         (name, slot, *found.get(slot, untitled), slot <= last_article) for slot in range(max(found, default=-1) + 1)

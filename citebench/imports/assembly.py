@@ -17,7 +17,7 @@ from citebench.imports.part import Part
 
 _BROKEN_NAMED = 20
 _LONGEST_MERGE_CHAIN = 20
-_MUCH_CITED = 10
+_MUCH_CITED, _STALE_SHARE = 10, 0.1
 _LINKS_AT_ONCE = 5_000_000
 
 
@@ -27,7 +27,7 @@ class Assembly:
         self._keys: list[pl.DataFrame] = []
         self._spilled: dict[str, list[Path]] = {}
         self._sizes, self._dropped, self._notes = Counter[str](), Counter[str](), Counter[str]()
-        self._years_seen: set[int] = set()
+        self._years_seen = Counter[int]()
         self._strict = False
         self._known: np.ndarray | None = None
 
@@ -35,7 +35,7 @@ class Assembly:
         self._sizes["records"] += part.records
         self._dropped += part.dropped
         self._notes += part.notes
-        self._years_seen |= part.years_seen
+        self._years_seen += part.years_seen
         self._strict |= part.strict
         if part.keys is not None and part.keys.height:
             self._keys.append(part.keys)
@@ -79,9 +79,10 @@ class Assembly:
             self._sizes["abstracts kept"] += found.height
         self._notes["abstracts of no kept paper"] = self._sizes["abstracts"] - self._sizes["abstracts kept"]
         if last_full_year is None:
-            last_full_year = guess_last_full_year(np.array([*self._years_seen]), counted)
+            last_full_year = guess_last_full_year(self._years_seen, counted)
             # Papers after the last year that was asked for show that the source does not end there.
             last_full_year = last_full_year if counted else min(last_full_year, last_wanted or last_full_year)
+            last_full_year = min(last_full_year, newest - 1) if newest else last_full_year
         else:
             first, last = counted or (int(years[0]), int(years[-1]))
             check_last_full_year(last_full_year, first, last)
@@ -161,7 +162,9 @@ class Assembly:
         if own.is_empty():
             raise CitebenchError(f"None of the {counts.height:,} yearly counts has the id of a kept paper.")
         self._notes["yearly counts of no kept paper"] = counts.height - own.height
-        counted = self._years_of_openalex(own, newest) if newest else covered_years(counts["year"])
+        if not newest:
+            self._notes["papers without any yearly count, taken as uncited"] = rows.height - own["row"].n_unique()
+        counted = self._years_of_openalex(own, newest) if newest else covered_years(counts)
         self._writer.add("counts", tally(own.rename({"row": "cited"}), years, counted))
         return counted
 
@@ -169,12 +172,13 @@ class Assembly:
         """It leaves out years without citations, and its window moves with the day of the record."""
         counts = counts.with_columns(pl.col("updated") // 10_000)
         first = int(counts.filter(pl.col("updated") == pl.col("updated").max())["year"].to_numpy().min())
-        # A new citation renews a record. So a much-cited work with an old date is from an older export.
-        stale = counts.filter(
-            pl.col("updated") < newest, pl.col("year") == pl.col("updated") - 1, pl.col("count") >= _MUCH_CITED
+        # A new citation renews a record. So if many much-cited works have an old date, they are from an older export.
+        dates = counts.filter(pl.col("year") == pl.col("updated") - 1, pl.col("count") >= _MUCH_CITED)["updated"].sort()
+        last = int(dates[int(_STALE_SHARE * len(dates))]) if len(dates) else newest
+        self._notes[f"works from an older export, so that the counts end in {last}"] = int((dates < newest).sum()) * (
+            last < newest
         )
-        last = int(stale["updated"].to_numpy().min(initial=newest))
-        self._notes[f"works from an older export, so that the counts end in {last}"] = stale.height
+        self._notes["much-cited works with an old record, taken as uncited since"] = int((dates < last).sum())
         return min(first, last), last
 
 

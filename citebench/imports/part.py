@@ -39,7 +39,7 @@ class Part:
     keys: pl.DataFrame | None = None
     tables: dict[str, pl.DataFrame] = field(default_factory=dict)
     records: int = 0
-    years_seen: set[int] = field(default_factory=set)
+    years_seen: Counter[int] = field(default_factory=Counter)
     strict: bool = False
     dropped: Counter[str] = field(default_factory=Counter)
     notes: Counter[str] = field(default_factory=Counter)
@@ -63,7 +63,15 @@ def prepare(filters: Filters, make: Callable[[], Batch]) -> Part:
         )
     if batch.counts is not None:
         copies = _with_day(batch.counts)
-        counts = clean_counts(copies, repeats=not batch.strict and batch.papers is not None)
+        if part.keys is not None:  # so that memory follows the kept papers, not the whole dump
+            copies = copies.filter(key_of(copies["id"]).is_in(part.keys["key"].implode()))
+            if not batch.strict:
+                possible = read_years(copies["year"]).is_not_null()
+                copies, part.notes["yearly counts with an impossible year"] = (
+                    copies.filter(possible),
+                    len(possible) - int(possible.sum()),
+                )
+        counts = clean_counts(copies, repeats=part.keys is not None)
         part.tables["counts"] = counts.with_columns(key_of(counts["id"]), copies["updated"])
     if batch.abstracts is not None:
         part.tables["abstracts"] = pl.DataFrame(
@@ -108,7 +116,7 @@ def _keep_papers(batch: Batch, raw: pl.DataFrame, filters: Filters, part: Part) 
         value = column(name, "--require")
         text = value.list.join("") if raw.schema[name].is_nested() else value.cast(pl.String)
         keep(f"no {name}", text.str.strip_chars() != "")
-    part.years_seen = set(raw["year"].unique())
+    part.years_seen = Counter(dict(raw["year"].value_counts().rows()))
     if filters.years:
         keep("outside the years", pl.col("year").is_between(*filters.years))
     if raw.height:

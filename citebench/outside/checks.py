@@ -22,7 +22,7 @@ from citebench.registry import find, registry, source_file
 from citebench.runs.choice import Choice
 from citebench.runs.runner import open_task
 from citebench.tasks import Task
-from citebench.tasks.predictions import join_truth
+from citebench.tasks.predictions import SCORED, join_truth
 
 # Sums in another order round differently, and that is no dependence.
 _ROUNDING = 1e-4
@@ -56,17 +56,20 @@ class Trial:
     def predict(self, problem: Task, model: Model, change: Callable[[Any], Any] = lambda query: query) -> pl.DataFrame:
         with self.choice.checking():
             answers = problem.ask(lambda query: self.choice.predict(model, change(query)))
-            return join_truth(answers, problem.truth(), problem.key).select(*problem.key, "prediction")
+            return join_truth(answers, problem.truth(), problem.key).select(*problem.key, pl.col(SCORED))
 
     def require_same(self, other: pl.DataFrame, fault: str, rounding: float = 0.0) -> None:
         problem, _, first = self.first
-        both = other.join(first, on=problem.key).sort(problem.key)
-        pair = [both[name].to_numpy() for name in ("prediction", "prediction_right")]
+        other = other.sort(problem.key)
+        first = first.join(other, on=problem.key, how="semi").sort(problem.key)
+        ours, theirs = (table.select(pl.col(SCORED)).to_numpy(writable=True) for table in (first, other))
         if problem.ranked_by is None:
             # Clusters are the same under any names, so each is named by its first paper.
-            pair = [(labels[:, None] == labels).argmax(axis=1) for labels in pair]
-        if differing := (~np.isclose(pair[0], pair[1], rtol=rounding, atol=rounding)).sum():
-            raise ModelError(f"{fault}: {differing} of {both.height} differ.")
+            for clusters in (table[:, first.drop(problem.key).columns.index("prediction")] for table in (ours, theirs)):
+                clusters[:] = (clusters[:, None] == clusters).argmax(axis=1)
+        same = np.isclose(ours, theirs, rtol=rounding, atol=rounding * np.abs(ours).max(axis=0).clip(max=1))
+        if differing := (~same.all(axis=1)).sum():
+            raise ModelError(f"{fault}: {differing} of {first.height} differ.")
 
 
 def complete(trial: Trial) -> None:

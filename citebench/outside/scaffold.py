@@ -3,6 +3,7 @@
 import re
 import tempfile
 from importlib.resources import files
+from importlib.util import find_spec
 from pathlib import Path
 from string import Template
 
@@ -27,6 +28,8 @@ def new_plugin(name: str, folder: str | Path = ".", *, task: str = "impact") -> 
     require_writable(Path(folder), "the package")
     words = re.split("[-_]", name.lower())
     package = f"citebench_{'_'.join(words)}"
+    if find_spec(package):
+        raise CitebenchError(f"The package {package} is installed already, and would be replaced. Choose another name.")
     values = {"name": name, "task": task, "package": package, "Class": "".join(map(str.capitalize, words)) + "Model"}
     contents = {
         "pyproject.toml": "pyproject.toml",

@@ -92,6 +92,13 @@ class Choice:
             for name, value in values.items()
             if isinstance(value, str)
         }
+        for name, value in self.settings.model_dump(mode="json", exclude_defaults=True).items():
+            listed = (
+                [identity(item) for item in value if isinstance(item, str) and "." in item]
+                if isinstance(value, list)
+                else []
+            )
+            contents |= {name: digest(listed)} if any(listed) else {}
         return {
             "model_version": self.spec.version,
             "model_kind": self.spec.kind,

@@ -28,6 +28,7 @@ class Result(BaseModel):
     metrics: Metrics = {}
     seconds: dict[str, float] = {}
     predictions: str | None = None
+    digits: int | None = None
 
     task_version: int
     ranked_by: str | None

@@ -140,6 +140,7 @@ def execute(
             )
         return result.with_fields(
             metrics=problem.score(table),
+            digits=digits,
             seconds={stage: round(value, 3) for stage, value in seconds.items()},
             training_cuts=len(getattr(training, "cuts_used", ())),
             versions=environment.versions(),

@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from citebench.datasets import Data, open_dataset
-from citebench.errors import CitebenchError
+from citebench.errors import CitebenchError, blame
 from citebench.progress import progress
 from citebench.registry import find, registry
 from citebench.runs.record import Result, results_folder, stored_results
@@ -16,7 +16,16 @@ from citebench.runs.runner import describe, open_task
 from citebench.tasks import Options, Task
 from citebench.tasks.predictions import join_truth
 
-_FROM_THE_DATA = ("task_version", "ranked_by", "fingerprint", "simulated", "years", "targets")
+_FROM_THE_DATA = (
+    "task_version",
+    "ranked_by",
+    "fingerprint",
+    "simulated",
+    "years",
+    "targets",
+    "data_facts",
+    "data_credit",
+)
 Reopened = tuple[Task, Result, pl.DataFrame]
 
 
@@ -27,6 +36,8 @@ def verify(folder: str | Path | None = None, data: Sequence[str | Path] = ()) ->
     """
     root = results_folder(folder)
     paths = {name: Path(path) for path in data for name in (Path(path).resolve().name, Path(path).stem)}
+    if len(set(paths.values())) < len(set(map(Path, data))):
+        raise CitebenchError("Two of the paths have the same name. Verify with one at a time.")
 
     @lru_cache(2)
     def reopen(task: str, name: str, options: Options) -> Reopened:
@@ -38,11 +49,12 @@ def verify(folder: str | Path | None = None, data: Sequence[str | Path] = ()) ->
     with progress("Verifying", len(results)) as bar:
         for path, result in results.items():
             try:
-                _check(result, reopen)
+                with blame("Checking it failed"):
+                    _check(result, reopen)
                 faults[path] = (
                     None if path == result.path_in(root) else "The record does not match its file's name and place."
                 )
-            except (CitebenchError, pl.exceptions.PolarsError) as error:
+            except CitebenchError as error:
                 faults[path] = str(error).splitlines()[0]
             bar.advance()
     return faults
@@ -62,6 +74,8 @@ def _check(result: Result, reopen: Callable[[str, str, Options], Reopened]) -> N
     for name in _FROM_THE_DATA:
         if (recorded := getattr(result, name)) != (actual := getattr(expected, name)):
             raise CitebenchError(f"Its {name} is {recorded}, but the task and data give {actual}.")
+    if any(result.settings.get(name) != value for name, value in result.changed_settings.items()):
+        raise CitebenchError("Its changed_settings are not among its settings.")
     stored = result.table()
     table = join_truth(stored.drop(set(truth.columns) - set(problem.key)), truth, problem.key)
     if not stored.select(truth.columns).equals(truth):

@@ -6,8 +6,9 @@ from contextlib import contextmanager
 from functools import cache
 
 from citebench.errors import CitebenchError
+from citebench.processes import Children
 from citebench.progress import log
-from citebench.sweeps.job import Job, Outcome, children, perform
+from citebench.sweeps.job import Job, Outcome, perform, perform_on_worker
 
 Submit = Callable[[Job, bytes], Future[Outcome]]
 _CONNECT_SECONDS = 10
@@ -15,13 +16,13 @@ _CONNECT_SECONDS = 10
 
 @contextmanager
 def local_pool(jobs: int, threads: int) -> Iterator[Submit]:
+    children = Children(threads)
     with ThreadPoolExecutor(jobs) as callers:
         try:
-            yield lambda job, dataset: callers.submit(perform, job, dataset, threads)
+            yield lambda job, dataset: callers.submit(perform, children, job, dataset)
         finally:
             callers.shutdown(wait=False, cancel_futures=True)
-            children(threads).close()
-            children.cache_clear()
+            children.close()
 
 
 @contextmanager
@@ -40,8 +41,10 @@ def dask_pool(address: str, threads: int) -> Iterator[Submit]:
         executor = client.get_executor(pure=False)
 
         @cache
-        def shipped(dataset: bytes) -> object:
+        def shipped(content: bytes) -> object:
             # A task, not scattered data: the scheduler can make it again when the worker that held it dies.
-            return client.submit(bytes, dataset, pure=False)
+            return client.submit(bytes, content, pure=False)
 
-        yield lambda job, dataset: executor.submit(perform, job.packed(), shipped(dataset), threads)
+        yield lambda job, dataset: executor.submit(
+            perform_on_worker, job, shipped(dataset), shipped(job.pack()), threads
+        )

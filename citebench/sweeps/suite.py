@@ -62,10 +62,6 @@ class Cell:
     candidates: list[dict[str, Any]]
     tuned: bool
 
-    def __str__(self) -> str:
-        year = f", test year {self.options.test_year}" if self.options.test_year else ""
-        return f"{self.model}{f' ({self.variant})' if self.variant else ''} on {self.task}, {self.data}{year}"
-
 
 def read_suite(path: Path) -> tuple[Suite, list[Cell]]:
     suite = read_toml(path, Suite)
@@ -110,6 +106,8 @@ def _cells(entry: Entry, folder: Path) -> Iterator[Cell]:
                     entry.protocol, entry.split, year, entry.horizon, entry.max_targets, entry.last_full_year
                 )
                 candidates = [_beside(folder, entry.settings | point | changes) for point in grid]
+                # A variant may fix a setting of the grid.
+                candidates = list({repr(each): each for each in candidates}.values())
                 place = str(folder / data) if not holds and (folder / data).exists() else data
                 target = str(folder / model) if source_file(model) else model
                 yield Cell(

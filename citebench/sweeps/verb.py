@@ -2,7 +2,7 @@
 
 import pickle
 from collections.abc import Iterable
-from concurrent.futures import as_completed
+from concurrent.futures import CancelledError, as_completed
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -75,8 +75,13 @@ class _Wish:
     trials: int | None = None
 
     def __str__(self) -> str:
-        tried = f", trial of {self.settings}" if self.cell.tuned and not self.trials else ""
-        return f"{self.cell}, seed {self.seed}{tried}"
+        cell, options = (
+            self.cell,
+            {name: value for name, value in vars(self.options).items() if value != getattr(Options, name)},
+        )
+        details = "".join(f", {name}={value}" for name, value in (self.settings | options).items())
+        variant = f" ({cell.variant})" if cell.variant else ""
+        return f"{cell.model}{variant} on {cell.task}, {cell.data}{details}, seed {self.seed}"
 
 
 class _Sweep:
@@ -99,7 +104,7 @@ class _Sweep:
         wishes = []
         for cell, grid in zip(cells, grids, strict=True):
             scored = [(result.loss, wish.settings) for wish in grid if (result := next(trials))]
-            if cell.tuned and (not scored or (self._submit is None and len(scored) < len(grid))):
+            if len(scored) < len(grid):  # another winner may yet turn up, and would be a second look at the test
                 continue
             winner = min(scored, key=lambda pair: pair[0])[1] if cell.tuned else cell.candidates[0]
             wishes += [_Wish(cell, winner, seed, cell.options, len(scored) or None) for seed in cell.seeds]
@@ -121,7 +126,7 @@ class _Sweep:
                 continue
             if path in self._results:
                 continue
-            self._results[path] = stored = _stored(path)
+            self._results[path] = stored = _stored(path, self._digits)
             if stored:
                 self._summary.current.append(stored)
             elif self._submit is None:
@@ -131,7 +136,8 @@ class _Sweep:
         total = len(running)
         for number, future in enumerate(as_completed(running), 1):
             wish, path = running.pop(future)
-            outcome = f"{type(lost).__name__}: {lost}" if (lost := future.exception()) else future.result()
+            lost = CancelledError("the scheduler was lost") if future.cancelled() else future.exception()
+            outcome = f"{type(lost).__name__}: {lost}" if lost else future.result()
             if isinstance(outcome, str):
                 self._fail(wish, outcome)
                 continue
@@ -173,9 +179,9 @@ class _Sweep:
         return describe(task, open_task(task, self._data_for(task, data), options), "")
 
 
-def _stored(path: Path) -> Result | None:
-    """The result at a path, if it is whole."""
+def _stored(path: Path, digits: int | None) -> Result | None:
+    """The result at a path, if it is whole, and not rounded otherwise than wanted."""
     with suppress(CitebenchError, OSError):
         (result := Result.load(path)).table()
-        return result
+        return result if result.digits in {None, digits} else None
     return None

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import msgspec
 import polars as pl
 
 from citebench.corpus.build import require_columns
@@ -9,15 +10,33 @@ from citebench.corpus.columns import clean_ids
 from citebench.errors import PredictionsError, first_few
 from citebench.formats.table import read_table
 
-_SCORED = "^(prediction|lower|upper|feature_.*)$"
+SCORED = "^(prediction|lower|upper|feature_.*)$"
 
 
 def read_predictions(source: str | Path | pl.DataFrame, key: tuple[str, ...]) -> pl.DataFrame:
     """A user's predictions: the key and the scored columns of a CSV or Parquet file, or of a table."""
     columns = (*key, "prediction")
-    table = source if isinstance(source, pl.DataFrame) else read_table(Path(source), columns)
+    table = (
+        source
+        if isinstance(source, pl.DataFrame)
+        else _submission(Path(source))
+        if "slot" in key and Path(source).suffix == ".json"
+        else read_table(Path(source), key)
+    )
+    # `predict` calls a reference's prediction its score.
+    table = table if "prediction" in table.columns else table.rename({"score": "prediction"}, strict=False)
     require(table, columns)
-    return table.select(*key, pl.col(_SCORED)).with_columns(clean_ids(table["id"]))
+    return table.select(*key, pl.col(SCORED)).with_columns(clean_ids(table["id"]))
+
+
+def _submission(path: Path) -> pl.DataFrame:
+    """The KDD Cup's format: a list of scores for each paper."""
+    try:
+        papers = msgspec.json.decode(path.read_bytes(), type=dict[str, list[float]])
+    except ValueError as error:
+        raise PredictionsError(f"{path} does not map each paper to a list of scores: {error}") from error
+    rows = [(paper, slot, score) for paper, scores in papers.items() for slot, score in enumerate(scores)]
+    return pl.DataFrame(rows, {"id": pl.String, "slot": pl.Int64, "prediction": pl.Float64}, orient="row")
 
 
 def join_truth(predictions: pl.DataFrame, truth: pl.DataFrame, key: tuple[str, ...]) -> pl.DataFrame:
@@ -29,12 +48,12 @@ def join_truth(predictions: pl.DataFrame, truth: pl.DataFrame, key: tuple[str, .
         raise PredictionsError(f"The column {opaque[0]!r} holds Python objects, which cannot be stored.")
     numbers = [_whole_numbers(predictions[name]) for name in key if name != "id"]
     table = predictions.with_columns(
-        pl.col("id").cast(pl.String), *numbers, *map(_numbers, predictions.select(pl.col(_SCORED)))
+        pl.col("id").cast(pl.String), *numbers, *map(_numbers, predictions.select(pl.col(SCORED)))
     )
     crossed = pl.col("lower") > pl.col("upper") if has_intervals(table) else pl.lit(False)
     faults = {
         "not finite (NaN, infinite or empty)": table.filter(
-            ~pl.all_horizontal(pl.col(_SCORED).is_finite().fill_null(False))
+            ~pl.all_horizontal(pl.col(SCORED).is_finite().fill_null(False))
         ),
         "given with `lower` above `upper`": table.filter(crossed),
         "given more than once": table.filter(~pl.struct(key).is_first_distinct()),

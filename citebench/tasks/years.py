@@ -45,7 +45,7 @@ def choose_years(dataset: Dataset[Corpus], options: Options) -> tuple[int, int]:
             f"{dataset.name!r} is too short to train on: test year {year} with a horizon of {horizon} trains on "
             f"the papers up to {year - horizon}, and there are {(years <= year - horizon).sum()}; at least "
             f"{FEWEST_TRAINING_PAPERS} are needed. Its papers start in {years[0]}, and its last full year is "
-            f"{last}{unfinished}."
+            f"{last}{unfinished}. A horizon of H takes 2H+1 full years."
         )
     if not dataset.corpus.citation_counts(year + 1, year + horizon).any():
         raise CitebenchError(f"{dataset.name!r} has no citation in {year + 1}-{year + horizon}, so nothing to predict.")

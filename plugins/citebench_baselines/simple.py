@@ -57,11 +57,16 @@ class Persistence(Rule):
 
     def predict(self, query: Query) -> pl.DataFrame:
         counts = query.corpus.citation_counts
-        steps: list[Ints]
+        steps: list[Ints | Floats]
         if query.same_year:
             steps = [counts(last=year - 1) + counts(year - 1, year - 1) for year in query.step_years]
         else:
-            steps = [counts(query.year - back) for back in range(query.horizon)]
+            # Years that counts from outside do not cover are taken to be like those that they do.
+            known, age = query.year - query.corpus.first_counted_year + 1, query.year - query.corpus.years
+            steps = [
+                counts(query.year - back) * ((np.minimum(age, back) + 1) / max(known, 1)).clip(1)
+                for back in range(query.horizon)
+            ]
         predictions = np.stack(steps, axis=1)[query.rows]
         return query.answer(predictions if query.stepwise else predictions[:, -1])
 

@@ -9,7 +9,8 @@ from citebench.kit.graph.export import dgl_graph, hetero_data
 @pytest.mark.parametrize("check", citebench.plugin_checks("dgl-sage"), ids=str)
 def test_checks(check):
     if check.name == "save_and_load":
-        pytest.raises(SkipTest, check)
+        with pytest.raises(SkipTest):
+            check()
     else:
         check()
 
