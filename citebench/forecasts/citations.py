@@ -83,6 +83,11 @@ class CitationForecast:
             f"Forecast of {self.dataset.name} for {window.label()}", table, backtest=self.shelf.facts["backtest"]
         )
         made.totals = None if groups is None else sheet.totals(table, groups, window, tested, made.backtest["years"])
+        if not cold and corpus.is_counted(since := corpus.last_full_year - horizon + 1).all():
+            received = corpus.citation_counts(since, corpus.last_full_year).sum()
+            self._remarks.insert(
+                0, f"For comparison, they received {received:,} in {sheet.span(since, corpus.last_full_year)}."
+            )
         made.summary = explain.summary(made, self.choice.name, window, self._remarks, simulated=corpus.simulated)
         made.details = explain.details(made, corpus, window, tested, self.choice.model_type.PARTS, groups)
         return made

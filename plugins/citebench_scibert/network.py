@@ -43,14 +43,36 @@ class Regressor(nn.Module):
         super().__init__()
         self.encoder, self.head = encoder, nn.Linear(encoder.config.hidden_size, 1)
         nn.init.zeros_(self.head.weight)
+        # In a BERT, the last layer need not be run for the other tokens.
+        self.last = encoder.encoder.layer.pop(-1) if encoder.config.model_type == "bert" else None
 
     def forward(self, rows: list[Tensor]) -> Tensor:
         inputs, mask = padded(rows, self.head.weight.device, self.encoder.config.pad_token_id or 0)
         given = {"inputs_embeds": inputs.float()} if inputs.is_floating_point() else {"input_ids": inputs}
-        first = self.encoder(**given, attention_mask=mask).last_hidden_state[:, 0]
+        only_the_last = inputs.is_floating_point() and not self.encoder.encoder.layer
+        states = inputs.float() if only_the_last else self.encoder(**given, attention_mask=mask).last_hidden_state
+        first = states[:, 0] if self.last is None else first_token(self.last, states, mask)
         with autocast(first.device, "float32"):
             logs: Tensor = self.head(first.float())
         return logs[:, 0]
+
+
+def first_token(layer: Any, states: Tensor, mask: Tensor) -> Tensor:
+    """A BERT layer's output for the first token.
+
+    The key map is applied to that token's query, and the value map to the weighted sum of the states, so no
+    map is applied to each token. The key's bias shifts all scores alike, and drops out.
+    """
+    attention, first = layer.attention.self, states[:, 0]
+    heads = (attention.num_attention_heads, attention.attention_head_size)
+    keys, values = (linear.weight.unflatten(0, heads) for linear in (attention.key, attention.value))
+    sought = torch.einsum("bhd,hdw->bhw", attention.query(first).unflatten(1, heads), keys) / heads[1] ** 0.5
+    weights = attention.dropout((sought @ states.mT).masked_fill(mask[:, None] == 0, -torch.inf).softmax(-1))
+    heard = torch.einsum("bhw,hdw->bhd", weights @ states, values) + weights.sum(
+        -1, keepdim=True
+    ) * attention.value.bias.view(heads)
+    attended = layer.attention.output(heard.flatten(1), first)
+    return layer.output(layer.intermediate(attended), attended)
 
 
 class _AlreadyEmbedded(nn.Module):

@@ -34,6 +34,7 @@ class Reader(NetworkModel):
         if settings.train_layers:
             lower, encoder = split(encoder, settings.train_layers)
             self._frozen = FrozenLayers(lower, checkpoint_identity(settings.checkpoint), self.device, self.precision)
+        encoder.pooler = None
         return Regressor(encoder)
 
     def encode(self, texts: list[str]) -> list[tuple[list[int], list[Tensor]]]:

@@ -10,7 +10,7 @@ from citebench import CitebenchError
 from citebench.kit.pretrained import load_checkpoint
 from citebench.kit.text import MINILM
 from citebench.outside.scenarios import tables, tangled
-from citebench_scibert.network import FrozenLayers, Regressor, by_length, split
+from citebench_scibert.network import FrozenLayers, Regressor, by_length, first_token, split
 
 TOKENS = [[2, 5, 6, 7, 8, 3], [2, 9, 3], [2, 5, 6, 7, 8, 3]]
 
@@ -72,3 +72,13 @@ def test_a_real_checkpoint_learns_what_a_title_gives_away(small):
         tuned.metrics["total"]["male"]
         < 0.7 * citebench.run("impact", "mean", corpus, **options).metrics["total"]["male"]
     )
+
+
+def test_the_last_layer_for_the_first_token_is_berts_own(tiny_bert):
+    encoder = load_checkpoint(tiny_bert)[1]
+    layer = encoder.encoder.layer[-1]
+    for linear in (layer.attention.self.key, layer.attention.self.value):
+        torch.nn.init.normal_(linear.bias)
+    ids, mask = torch.tensor([[2, 5, 6, 3], [2, 7, 3, 0]]), torch.tensor([[1, 1, 1, 1], [1, 1, 1, 0]])
+    *_, before, after = encoder(ids, mask, output_hidden_states=True).hidden_states
+    torch.testing.assert_close(first_token(layer, before, mask), after[:, 0])
