@@ -27,6 +27,8 @@ _HINDSIGHT = 0.6
 _DRIFT = 0.05
 # How much of a paper's lead over an average paper is expected to last, before anything is learned.
 _PERSISTENCE = 0.8
+# An interval includes both its ends, so with plain rounding it would cover well over 80%.
+_INWARDS = 0.25
 _AT_ONCE = 20_000
 Batch = tuple[Tensor, Tensor, Tensor]
 
@@ -109,9 +111,8 @@ class Citecast(NetworkModel):
         likely = np.rint(middle) + 0.002 * (middle - np.rint(middle) + 0.5)
         columns = {
             "prediction": likely,
-            "lower": np.rint(np.exp(median - reach)),
-            # With both ends included, rounding both would cover well over 80%.
-            "upper": np.maximum(np.floor(np.exp(median + reach)), likely),
+            "lower": np.minimum(np.rint(np.exp(median - reach) + _INWARDS), np.rint(middle)),
+            "upper": np.maximum(np.rint(np.exp(median + reach) - _INWARDS), likely),
             "expected": middle * np.exp(_of_the_mean(median, spread) @ slopes + intercept),
         }
         rising = {name: np.maximum.accumulate(values, axis=1) for name, values in columns.items()}

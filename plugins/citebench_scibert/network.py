@@ -41,16 +41,16 @@ class Regressor(nn.Module):
 
     def __init__(self, encoder: Any) -> None:
         super().__init__()
-        self.encoder, self.head = encoder, nn.Linear(encoder.config.hidden_size, 1)
+        self.head, self._filler = nn.Linear(encoder.config.hidden_size, 1), encoder.config.pad_token_id or 0
         nn.init.zeros_(self.head.weight)
-        # In a BERT, the last layer need not be run for the other tokens.
+        # In a BERT, the last layer need not be run for the other tokens. It may be all that trains.
         self.last = encoder.encoder.layer.pop(-1) if encoder.config.model_type == "bert" else None
+        self.encoder = encoder if list(encoder.parameters()) else None
 
     def forward(self, rows: list[Tensor]) -> Tensor:
-        inputs, mask = padded(rows, self.head.weight.device, self.encoder.config.pad_token_id or 0)
+        inputs, mask = padded(rows, self.head.weight.device, self._filler)
         given = {"inputs_embeds": inputs.float()} if inputs.is_floating_point() else {"input_ids": inputs}
-        only_the_last = inputs.is_floating_point() and not self.encoder.encoder.layer
-        states = inputs.float() if only_the_last else self.encoder(**given, attention_mask=mask).last_hidden_state
+        states = self.encoder(**given, attention_mask=mask).last_hidden_state if self.encoder else inputs.float()
         first = states[:, 0] if self.last is None else first_token(self.last, states, mask)
         with autocast(first.device, "float32"):
             logs: Tensor = self.head(first.float())
