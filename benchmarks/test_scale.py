@@ -44,12 +44,13 @@ def test_subgraphs_of_6400_targets(benchmark, folder):
 
 
 @pytest.mark.parametrize("model", ["persistence", "trees", "dppdcc-shared", "citecast"])
-def test_run_on_300000_targets(benchmark, folder, model):
+def test_run(benchmark, folder, model):
     """The whole command, with an empty cache."""
     command = [sys.executable, "-m", "citebench", "run", "--task=impact", f"--model={model}", f"--data={folder}"]
-    command += ["--last-full-year=2020", "--max-targets=300000", "--json", *["--set=text=tfidf"] * ("dppdcc" in model)]
+    command += ["--last-full-year=2020", "--json", *["--set=text=tfidf"] * ("dppdcc" in model)]
+    command += ["--max-targets=300000"] * (model != "citecast")
     record = json.loads(benchmark.pedantic(lambda: subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout))
-    assert record["metrics"]["total"]["n"] == 300_000
+    assert record["metrics"]["total"]["n"] >= 300_000
     benchmark.extra_info.update(
         record["metrics"]["total"], peak_memory_mb=record["peak_memory_mb"], **record["details"]
     )

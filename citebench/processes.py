@@ -56,7 +56,8 @@ class Children:
             child = self._start()
         assert child.stdin and child.stdout
         try:
-            pickle.dump(pickle.dumps((function, item)), child.stdin)
+            call = pickle.dumps((function, item), pickle.HIGHEST_PROTOCOL)
+            child.stdin.writelines([len(call).to_bytes(8), call])
             child.stdin.flush()
             answer = pickle.load(child.stdout)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
@@ -84,7 +85,9 @@ class Children:
         with self._lock:
             if self._closed:
                 raise CitebenchError("It was stopped before it began.")
-            child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
+            child = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, pipesize=1 << 20
+            )
             self._started.append(child)
         return child
 
@@ -120,9 +123,8 @@ def serve() -> None:
     calls: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 
     def listen() -> None:
-        with suppress(EOFError, pickle.UnpicklingError):
-            while True:
-                calls.put(pickle.load(requests))
+        while size := requests.read(8):
+            calls.put(requests.read(int.from_bytes(size)))
         os._exit(0)
 
     threading.Thread(target=listen, daemon=True).start()

@@ -29,7 +29,7 @@ def board_blocks(board: Board, link: Callable[[str], str | None] = lambda model:
     """The table with all that a reader needs beside it. `link` gives a model's page."""
     first = board.first
     counts = f" Counts: {first.data_facts['counts']}." if "counts" in first.data_facts else ""
-    short = f" {first.data_facts['too_short']:,} sequences were too short." if "too_short" in first.data_facts else ""
+    short = f" {first.data_facts['too_short']:,} sequences were too short." if first.data_facts.get("too_short") else ""
     facts = f"{first.metrics['total']['n']:,} predictions; task version {first.task_version}; data {first.fingerprint}."
     blocks: list[Block] = [
         Heading(setup(first).capitalize()),
@@ -150,7 +150,9 @@ def _number(value: float | None, metric: str) -> str:
 def _verdict(p_value: float | None) -> str:
     if p_value is None:
         return "leader"
-    return f"{'yes' if p_value < SIGNIFICANT else 'not clearly'}, p = {p_value:.2g}"
+    # Smaller values say only how many resamples there were.
+    level = "p < 0.01" if p_value < 0.01 else f"p = {p_value:.2g}"
+    return f"{'yes' if p_value < SIGNIFICANT else 'not clearly'}, {level}"
 
 
 def _legend(board: Board) -> list[Block]:

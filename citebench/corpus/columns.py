@@ -20,6 +20,7 @@ _YEAR_PATTERNS = (
 _DOI = r"(?i)^(?:doi: ?|(?:https?://)?(?:dx\.)?doi\.org/)?(10\.\d{4,9}/.*)$"
 # What R, pandas, SQL and spreadsheets write for a missing value.
 _MISSING = ["", "NA", "N/A", "#N/A", "NaN", "nan", "NULL"]
+_MAY_NOT_BE_NORMAL = r"[^\x00-\u02ff\u03b1-\u03c9\u2010-\u2027]"
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*" """.strip()
 
 
@@ -77,7 +78,11 @@ def clean_years(column: pl.Series, ids: pl.Series, *, optional: bool) -> pl.Seri
 
 def _tidy(text: pl.Expr) -> pl.Expr:
     stripped = text.str.strip_chars()
-    return pl.when(~stripped.is_in(_MISSING)).then(stripped.str.normalize("NFC"))
+    # Normalising is slow, and most text has no character that it could change.
+    normal = pl.when(stripped.str.contains(_MAY_NOT_BE_NORMAL)).then(stripped).str.normalize("NFC")
+    return pl.when((stripped.str.len_bytes() > 4) | ~stripped.str.head(4).is_in(_MISSING)).then(
+        pl.coalesce(normal, stripped)
+    )
 
 
 def _cast(column: pl.Series, text_type: pl.DataType) -> pl.Series:

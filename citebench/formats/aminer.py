@@ -70,11 +70,11 @@ def _from_json(block: records.Block, skip_broken: bool) -> Batch:
             if type(author) is Author:
                 # Version 14 leaves many ids empty, and those authors are not one person.
                 authors.append(str(author.id or author._id or author.name or ""))
-                places.append(author.org)
+                places.append(author.org or "")
             elif author:
                 authors.append(str(author))
         inverted, name = paper.indexed_abstract, paper._id if paper.id is None else paper.id
-        fields = joined(map(_name, paper.fos or ()))
+        fields = joined(map(_name, paper.fos)) if paper.fos else None
         rows.append(
             (
                 None if name is None else str(name),
@@ -82,8 +82,8 @@ def _from_json(block: records.Block, skip_broken: bool) -> Batch:
                 paper.title,
                 paper.abstract or (uninverted(inverted.inverted_index) if isinstance(inverted, Inverted) else None),
                 _name(paper.venue),
-                joined(authors),
-                joined(places),
+                JOINER.join(authors),
+                JOINER.join(places),
                 joined(paper.keywords or ()) or fields,
                 fields,
                 JOINER.join(map(str, paper.references or ())),

@@ -16,12 +16,13 @@ from citebench.corpus import Ints
 from citebench.errors import CitebenchError
 from citebench.formats.table import open_file, reading
 
-BLOCK_BYTES = 16_000_000
+BLOCK_BYTES = 12_000_000
 MAX_RECORD_BYTES = 100_000_000
 MAX_DEPTH = 100
 Record = TypeVar("Record")
 _NEWLINE, _SPACE, _QUOTE, _COMMA, _BACKSLASH, _LEFT, _RIGHT = b'\n ",\\()'
 _OPEN_LIST, _CLOSE_LIST, _OPEN, _CLOSE, _CAPITAL_N = b"[]{}N"
+_SPECIAL = np.isin(np.arange(256), [_QUOTE, _BACKSLASH, _NEWLINE])
 _NUMBER = np.frombuffer(b"Number", np.uint8)
 
 
@@ -30,11 +31,11 @@ class Block:
     """A stretch of a file. `spans` has a row for each record in it: start, end, line and depth."""
 
     path: Path
-    content: bytes | bytearray
+    content: NDArray[np.uint8]
     spans: Ints
 
     def decode(self, kind: type[Record], skip_broken: bool, dropped: Counter[str]) -> list[Record]:
-        decode, content, records = msgspec.json.Decoder(kind).decode, memoryview(self.content), []
+        decode, content, records = msgspec.json.Decoder(kind).decode, self.content.data, []
         for start, end, line, depth in self.spans.tolist():
             try:
                 if depth > MAX_DEPTH:
@@ -57,11 +58,13 @@ def broken(path: Path, line: int, cause: str, skip: bool, dropped: Counter[str])
 def blocks(path: Path, size: int | None = None) -> Iterator[Block]:
     """The whole records in each `size` bytes of a file."""
     with reading(path), open_file(path, "rb") as file:
-        rest, line, ended = bytearray(file.read(3).removeprefix(codecs.BOM_UTF8)), 1, False
+        rest, line, ended = np.frombuffer(file.read(3).removeprefix(codecs.BOM_UTF8), np.uint8), 1, False
         while not ended:
-            more = file.read(max(size or BLOCK_BYTES, len(rest)))
-            content, ended = rest + more, not more
-            spans, used, line = _find_records(np.frombuffer(content, np.uint8), line, ended)
+            content = np.empty(len(rest) + max(size or BLOCK_BYTES, len(rest)), np.uint8)
+            content[: len(rest)] = rest
+            more = file.readinto(content[len(rest) :].data)  # type: ignore[attr-defined]
+            content, ended = content[: len(rest) + more], not more
+            spans, used, line = _find_records(content, line, ended)
             if len(rest := content[used:]) > MAX_RECORD_BYTES:
                 raise CitebenchError(
                     f"{path}, line {line}, begins a record that does not end within {MAX_RECORD_BYTES // 10**6} MB."
@@ -91,17 +94,28 @@ def _find_records(text: NDArray[np.uint8], line: int, ended: bool) -> tuple[Ints
 
 
 @njit(cache=True, nogil=True)
+def _string_end(text: NDArray[np.uint8], start: int) -> int:
+    """The closing quote, or the line break of a string that has none. Most of a file is strings."""
+    rest, escaped = text[start:], -1
+    for place, byte in enumerate(rest):
+        if _SPECIAL[byte]:
+            if byte == _NEWLINE or (byte == _QUOTE and place != escaped):
+                return start + place
+            if place != escaped:
+                escaped = place + 1
+    return len(text)
+
+
+@njit(cache=True, nogil=True)
 def _record_end(text: NDArray[np.uint8], start: int) -> tuple[int, int, int]:
     """Where a record ends, its line breaks and its depth. Blanks the wrappers of numbers on the way."""
     place, size, lines, depth, deepest = start, len(text), 0, 0, 0
     while place < size:
         byte = text[place]
         if byte == _QUOTE:
-            place += 1
-            while place < size and text[place] != _QUOTE:
-                if text[place] == _NEWLINE:
-                    return place, lines, deepest
-                place += 2 if text[place] == _BACKSLASH and place + 1 < size and text[place + 1] != _NEWLINE else 1
+            place = _string_end(text, place + 1)
+            if place < size and text[place] == _NEWLINE:
+                return place, lines, deepest
         elif byte in (_OPEN, _OPEN_LIST):
             depth += 1
             deepest = max(depth, deepest)

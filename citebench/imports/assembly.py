@@ -18,7 +18,6 @@ from citebench.imports.part import Part
 _BROKEN_NAMED = 20
 _LONGEST_MERGE_CHAIN = 20
 _MUCH_CITED, _STALE_SHARE = 10, 0.1
-_LINKS_AT_ONCE = 5_000_000
 
 
 class Assembly:
@@ -134,17 +133,20 @@ class Assembly:
 
     def _pairs(self, rows: pl.DataFrame, merges: pl.DataFrame) -> list[Any]:
         """The citations between kept papers, as `link` takes them."""
+        if "citations" not in self._spilled:
+            return []
         redirected = merges.join(rows, left_on="into", right_on="key").select("row", key="id")
         targets = pl.concat([rows.select("row", "key"), redirected]).rename({"row": "cited_row"})
-        files, packed = self._spilled.get("citations", []), []
-        # Each join builds its table of all papers anew, so it takes as many files as memory allows.
-        step = max(1, len(files) * _LINKS_AT_ONCE // max(1, self._sizes["citations"]))
-        for start in range(0, len(files), step):
-            links = pl.scan_ipc(files[start : start + step], glob=False).collect()
-            own = links.join(rows, left_on="citing", right_on="key").filter(_of_the_kept_copy())
-            known = own.select("row", "cited").join(targets, left_on="cited", right_on="key")
-            packed.append(pack(known["row"].to_numpy(), known["cited_row"].to_numpy()))
-        return packed
+        own = (
+            self._scan("citations")
+            .join(rows.lazy(), left_on="citing", right_on="key", build_side="force_right")
+            .filter(_of_the_kept_copy())
+        )
+        known = own.select("row", "cited").join(
+            targets.lazy(), left_on="cited", right_on="key", build_side="force_right"
+        )
+        parts = known.select("row", "cited_row").collect_batches(engine="streaming")
+        return [pack(part["row"].to_numpy(), part["cited_row"].to_numpy()) for part in parts]
 
     def _counts(self, rows: pl.DataFrame, years: Any, newest: int) -> tuple[int, int] | None:
         """Store the yearly counts, if there are any, and return the years that they cover."""

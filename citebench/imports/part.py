@@ -1,5 +1,6 @@
 """One batch of an import, cleaned, filtered and ready to be stored. This is the work that runs on every core."""
 
+import gc
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -50,17 +51,22 @@ def key_of(ids: pl.Series) -> pl.Series:
 
 
 def prepare(filters: Filters, make: Callable[[], Batch]) -> Part:
-    batch = make()
+    # Decoding makes millions of lists and no cycle. The collector would spend a quarter of the time on them.
+    gc.disable()
+    try:
+        batch = make()
+    finally:
+        gc.enable()
     part = Part(strict=batch.strict, dropped=batch.dropped, notes=batch.notes)
     citations = batch.citations
     if batch.papers is not None:
         part.records = batch.papers.height + batch.dropped.total()
         raw = _keep_papers(batch, batch.papers, filters, part)
-        citations = references_of(raw) if "references" in raw.columns else None
+        citations = references_of(raw.with_columns(pl.col("id").hash(0))) if "references" in raw.columns else None
+    elif citations is not None:
+        citations = _with_day(citations).with_columns(key_of(citations["citing"]))
     if citations is not None:
-        part.tables["citations"] = _with_day(citations).with_columns(
-            key_of(citations["citing"]), key_of(citations["cited"])
-        )
+        part.tables["citations"] = citations.with_columns(key_of(citations["cited"]))
     if batch.counts is not None:
         copies = _with_day(batch.counts)
         if part.keys is not None:  # so that memory follows the kept papers, not the whole dump

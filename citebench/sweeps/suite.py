@@ -36,6 +36,7 @@ class Entry(BaseModel):
     last_full_year: int | None = None
     protocol: Literal["strict", "published"] = "strict"
     split: Literal["valid", "test"] = "test"
+    digits: int | None = Field(None, ge=2, le=15)
     settings: dict[str, Any] = {}
     variants: dict[str, dict[str, Any]] = {}
     grid: dict[str, Annotated[list[Any], Field(min_length=1)]] = {}
@@ -45,7 +46,6 @@ class Suite(Entry):
     """Its own keys are the defaults of its `runs`."""
 
     out: str | None = None
-    digits: int | None = Field(None, ge=2, le=15)
     runs: list[Entry] = []
 
 
@@ -61,6 +61,7 @@ class Cell:
     variant: str | None
     candidates: list[dict[str, Any]]
     tuned: bool
+    digits: int | None
 
 
 def read_suite(path: Path) -> tuple[Suite, list[Cell]]:
@@ -119,6 +120,7 @@ def _cells(entry: Entry, folder: Path) -> Iterator[Cell]:
                     None if variant == "default" else variant,
                     candidates,
                     bool(entry.grid),
+                    entry.digits,
                 )
     if unused := [name for name in (*entry.models, *entry.data) if name not in {*used, "all", *entry.exclude}]:
         raise CitebenchError(

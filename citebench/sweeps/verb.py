@@ -63,7 +63,7 @@ def sweep(
         jobs = fitting
     pool = dask_pool(scheduler, threads or 1) if scheduler else local_pool(jobs, threads or cores() // jobs)
     with nullcontext() if dry_run else pool as submit:
-        return _Sweep(folder, device, definition.digits, submit).run(cells)
+        return _Sweep(folder, device, submit).run(cells)
 
 
 @dataclass(frozen=True)
@@ -85,8 +85,8 @@ class _Wish:
 
 
 class _Sweep:
-    def __init__(self, folder: Path, device: str, digits: int | None, submit: Submit | None) -> None:
-        self._folder, self._device, self._digits, self._submit = folder, device, digits, submit
+    def __init__(self, folder: Path, device: str, submit: Submit | None) -> None:
+        self._folder, self._device, self._submit = folder, device, submit
         self._summary, self._results = Summary(), dict[Path, Result | None]()
         self._dataset, self._pickled, self._outline = cache(self._open), cache(self._pickle), cache(self._describe)
 
@@ -126,7 +126,7 @@ class _Sweep:
                 continue
             if path in self._results:
                 continue
-            self._results[path] = stored = _stored(path, self._digits)
+            self._results[path] = stored = _stored(path, job.digits)
             if stored:
                 self._summary.current.append(stored)
             elif self._submit is None:
@@ -158,7 +158,7 @@ class _Sweep:
         planned = self._outline(cell.task, cell.data, wish.options).with_fields(
             model=choice.name, seed=wish.seed, variant=cell.variant, trials=wish.trials, **choice.describe()
         )
-        return Job(planned, cell.model, wish.settings, wish.options, self._device, self._digits, choice.named_files())
+        return Job(planned, cell.model, wish.settings, wish.options, self._device, cell.digits, choice.named_files())
 
     def _open(self, holds: str, data: str) -> Dataset[Any] | CitebenchError:
         """A fault is kept too, so that a download is not tried again for every run."""
