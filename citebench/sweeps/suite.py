@@ -36,7 +36,7 @@ class Entry(BaseModel):
     last_full_year: int | None = None
     protocol: Literal["strict", "published"] = "strict"
     split: Literal["valid", "test"] = "test"
-    digits: int | None = Field(None, ge=2, le=15)
+    digits: int | None = Field(default=None, ge=2, le=15)
     settings: dict[str, Any] = {}
     variants: dict[str, dict[str, Any]] = {}
     grid: dict[str, Annotated[list[Any], Field(min_length=1)]] = {}
