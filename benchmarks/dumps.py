@@ -9,7 +9,9 @@ _AT_ONCE = 100_000
 def write_aminer(path, records):
     """JSON Lines with an abstract of about 1,000 characters, three authors and ten references each."""
     rng = np.random.default_rng(0)
-    words = np.array(["".join(rng.choice(list("etaoinshrdlucmé"), rng.integers(3, 11))) for _ in range(5000)])
+    words = np.array(
+        ["".join(rng.choice(list("etaoinshrdlucmé"), rng.integers(3, 11))) for _ in range(5000)]
+    )
     phrases = pl.Series([" ".join(rng.choice(words, 10)) for _ in range(50_000)])
 
     def name(numbers):
@@ -17,7 +19,8 @@ def write_aminer(path, records):
 
     def text(size, count):
         return pl.concat_str(
-            [pl.lit(phrases.gather(rng.integers(len(phrases), size=size))) for _ in range(count)], separator=" "
+            [pl.lit(phrases.gather(rng.integers(len(phrases), size=size))) for _ in range(count)],
+            separator=" ",
         )
 
     with path.open("wb") as file:
@@ -38,7 +41,9 @@ def write_aminer(path, records):
                 year=pl.Series(rng.integers(1990, 2021, size)),
                 authors=pl.concat_list(authors),
                 keywords=text(size, 1).str.split(" ").list.head(5),
-                references=pl.concat_list([name(rng.integers(records, size=size)) for _ in range(10)]),
+                references=pl.concat_list(
+                    [name(rng.integers(records, size=size)) for _ in range(10)]
+                ),
                 venue=pl.struct(raw=text(size, 1).str.head(4)),
                 n_citation=7,
                 doi=pl.lit("10.1109/mc.1984.1659026"),

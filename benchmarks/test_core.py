@@ -12,9 +12,9 @@ from citebench.kit.features import paper_features
 from citebench.kit.graph.model import select_each
 from citebench.kit.graph.snapshot import separate_subgraphs
 from citebench.kit.graph.timeline import Timeline
-from citebench.outside.scenarios import tables
 from citebench.tasks import Options
-from citebench.tasks.impact import Impact
+from citebench.tasks.citations.impact import Impact
+from citebench.testing.scenarios import tables
 from tests.corpora import write_folder, write_parquet
 from tests.literal.graphs import Graph, Year
 
@@ -22,7 +22,9 @@ from tests.literal.graphs import Graph, Year
 @pytest.mark.parametrize("command", ["list", "--help"])
 def test_start_up(measure, command):
     measure(
-        lambda: subprocess.run([sys.executable, "-m", "citebench", command], check=True, capture_output=True),
+        lambda: subprocess.run(
+            [sys.executable, "-m", "citebench", command], check=True, capture_output=True
+        ),
         "start-up",
     )
 
@@ -38,12 +40,19 @@ def test_cut(measure, corpus):
 
 
 def test_features(measure, corpus):
-    assert len(measure(lambda: paper_features(corpus, np.arange(len(corpus))), "features")[1]) == len(corpus)
+    assert len(
+        measure(lambda: paper_features(corpus, np.arange(len(corpus))), "features")[1]
+    ) == len(corpus)
 
 
 def test_scoring(measure, corpus):
     predictions = next(Impact(corpus, Options()).queries()).answer(1)
-    assert measure(lambda: citebench.score("impact", predictions, corpus), "scoring").metrics["total"]["male"] > 0
+    assert (
+        measure(lambda: citebench.score("impact", predictions, corpus), "scoring").metrics["total"][
+            "male"
+        ]
+        > 0
+    )
 
 
 @pytest.mark.parametrize("version", ["literal", "fast"])
@@ -54,11 +63,17 @@ def test_sampling(measure, corpus, version):
     group = f"sampling, {len(corpus)} papers"
     if version == "fast":
         graphs = Timeline(corpus, text).window(2020, 5)
-        assert measure(lambda: [separate_subgraphs(year, 4) for year in select_each(graphs, targets, 100, 20)], group)
+        assert measure(
+            lambda: [separate_subgraphs(year, 4) for year in select_each(graphs, targets, 100, 20)],
+            group,
+        )
     else:
         years = [Year(corpus, year, text) for year in range(2016, 2021)]
         assert measure(
-            lambda: [Graph(year, year.subgraph(target, 100, 20)) for year in years for target in targets], group
+            lambda: [
+                Graph(year, year.subgraph(target, 100, 20)) for year in years for target in targets
+            ],
+            group,
         )
 
 
@@ -69,12 +84,18 @@ def test_hubs(benchmark, model, hubs):
     papers, citations = tables(citebench.simulate(60_000, years=8, references=3))
     if hubs:
         team = pl.lit([f"member {number}" for number in range(3000)])
-        papers = papers.with_columns(authors=pl.when(pl.int_range(pl.len()) == 0).then(team).otherwise("authors"))
-        citations = citations.vstack(papers[1:50_001].select(citing="id", cited=pl.lit(papers["id"][0])))
+        papers = papers.with_columns(
+            authors=pl.when(pl.int_range(pl.len()) == 0).then(team).otherwise("authors")
+        )
+        citations = citations.vstack(
+            papers[1:50_001].select(citing="id", cited=pl.lit(papers["id"][0]))
+        )
     corpus = citebench.build_corpus(papers, citations, last_full_year=2020, simulated=True)
     settings = {"rounds": 10} if model == "trees" else {"max_steps": 5, "validations": 1}
     benchmark.group = f"hubs, {model}"
     result = benchmark.pedantic(
-        lambda: citebench.run("impact", model, corpus, settings=settings, horizon=1, max_targets=1000)
+        lambda: citebench.run(
+            "impact", model, corpus, settings=settings, horizon=1, max_targets=1000
+        )
     )
     benchmark.extra_info["peak_memory_mb"] = result.peak_memory_mb

@@ -45,7 +45,10 @@ def test_inference(measure, corpus, name, version):
     def infer():
         if version == "fast":
             return pair.model.infer(pair.parts(targets))["prediction"]
-        return [literal.encode(pair.network.encoder, pair.settings, row, pair.intact(row)) for row in targets]
+        return [
+            literal.encode(pair.network.encoder, pair.settings, row, pair.intact(row))
+            for row in targets
+        ]
 
     assert len(measure(infer, f"{name} inference, {len(corpus)} papers")) == len(targets)
 
@@ -53,4 +56,9 @@ def test_inference(measure, corpus, name, version):
 @pytest.mark.parametrize("name", ["persistence", "trees"])
 def test_whole_run(benchmark, corpus, name):
     benchmark.group = "whole run"
-    assert benchmark.pedantic(lambda: citebench.run("impact", name, corpus, out=None)).metrics["total"]["male"] > 0
+    assert (
+        benchmark.pedantic(lambda: citebench.run("impact", name, corpus, out=None)).metrics[
+            "total"
+        ]["male"]
+        > 0
+    )

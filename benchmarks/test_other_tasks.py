@@ -10,7 +10,11 @@ from citebench.registry import find, load
 from citebench.tasks import Options
 
 # A small checkpoint stands in for SPECTER, so that the suite needs no large download.
-MODELS = {"gcn-lstm": ("sequence", {}), "ba-cite": ("cold-start", {}), "specter": ("impact", {"checkpoint": MINILM})}
+MODELS = {
+    "gcn-lstm": ("sequence", {}),
+    "ba-cite": ("cold-start", {}),
+    "specter": ("impact", {"checkpoint": MINILM}),
+}
 
 
 @pytest.mark.parametrize("phase", ["training step", "inference"])
@@ -24,7 +28,13 @@ def test_model(measure, corpus, name, phase):
     optimizer = make_optimizer(model.network, model.settings)
 
     def step():
-        take_step(model.network, optimizer, objective.batch(0, np.random.default_rng(0)), objective.loss, 5)
+        take_step(
+            model.network,
+            optimizer,
+            objective.batch(0, np.random.default_rng(0)),
+            objective.loss,
+            5,
+        )
         return optimizer.state
 
     # Inference is timed on the validation targets.

@@ -16,11 +16,16 @@ from citebench.runs.environment import peak_memory_mb
 TEXT_WIDTHS = {"dppdcc": 384, "h2cgl": 300}
 
 
-@pytest.mark.parametrize(("phase", "year"), [("prepare", 1996), ("prepare", 1999), ("train", 1996), ("infer", 1999)])
+@pytest.mark.parametrize(
+    ("phase", "year"), [("prepare", 1996), ("prepare", 1999), ("train", 1996), ("infer", 1999)]
+)
 @pytest.mark.parametrize("name", TEXT_WIDTHS)
 def test_paper_settings(benchmark, real_data, name, phase, year):
     model_type = load(citebench.list().model("impact", name))
-    model = model_type(model_type.Settings.parse({"preset": "paper", "precision": "float32"}), Context(device="cpu"))
+    model = model_type(
+        model_type.Settings.parse({"preset": "paper", "precision": "float32"}),
+        Context(device="cpu"),
+    )
     corpus, size = citebench.open_dataset("hepth").corpus, model.settings.batch_size
     cut, rng = corpus.cut(year), np.random.default_rng(0)
     rows = rng.permutation(len(cut))[: 3 * size]
@@ -34,10 +39,19 @@ def test_paper_settings(benchmark, real_data, name, phase, year):
     def batch(number):
         augment = phase == "train" or (phase, name, year) == ("prepare", "h2cgl", 1996)
         parts = model.make_parts(
-            source, examples, np.arange(number * size, (number + 1) * size), rng if augment else None
+            source,
+            examples,
+            np.arange(number * size, (number + 1) * size),
+            rng if augment else None,
         )
         if phase == "train":
-            take_step(model.network, optimizer, parts, lambda part: model.loss(part) * len(part.chosen) / size, 5)
+            take_step(
+                model.network,
+                optimizer,
+                parts,
+                lambda part: model.loss(part) * len(part.chosen) / size,
+                5,
+            )
         elif phase == "infer":
             assert len(model.infer(parts)["prediction"]) == size
 

@@ -23,7 +23,9 @@ pytestmark = pytest.mark.scale
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    return write_parquet(citebench.simulate(1_600_000, references=7.45, seed=11), tmp_path_factory.mktemp("scale"))
+    return write_parquet(
+        citebench.simulate(1_600_000, references=7.45, seed=11), tmp_path_factory.mktemp("scale")
+    )
 
 
 def test_load(benchmark, folder):
@@ -37,19 +39,37 @@ def test_subgraphs_of_6400_targets(benchmark, folder):
     batches = np.random.default_rng(0).permutation(len(corpus))[:6400].reshape(-1, 64)
 
     def sample():
-        snapshots = (separate_subgraphs(year, 4) for batch in batches for year in select_each(graphs, batch, 100, 20))
+        snapshots = (
+            separate_subgraphs(year, 4)
+            for batch in batches
+            for year in select_each(graphs, batch, 100, 20)
+        )
         return sum(len(snapshot.papers) for snapshot in snapshots)
 
-    benchmark.extra_info["papers_per_target"] = benchmark.pedantic(sample, warmup_rounds=1) / batches.size
+    benchmark.extra_info["papers_per_target"] = (
+        benchmark.pedantic(sample, warmup_rounds=1) / batches.size
+    )
 
 
 @pytest.mark.parametrize("model", ["persistence", "trees", "dppdcc-shared", "citecast"])
 def test_run(benchmark, folder, model):
     """The whole command, with an empty cache."""
-    command = [sys.executable, "-m", "citebench", "run", "--task=impact", f"--model={model}", f"--data={folder}"]
+    command = [
+        sys.executable,
+        "-m",
+        "citebench",
+        "run",
+        "--task=impact",
+        f"--model={model}",
+        f"--data={folder}",
+    ]
     command += ["--last-full-year=2020", "--json", *["--set=text=tfidf"] * ("dppdcc" in model)]
     command += ["--max-targets=300000"] * (model != "citecast")
-    record = json.loads(benchmark.pedantic(lambda: subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout))
+    record = json.loads(
+        benchmark.pedantic(
+            lambda: subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
+        )
+    )
     assert record["metrics"]["total"]["n"] >= 300_000
     benchmark.extra_info.update(
         record["metrics"]["total"], peak_memory_mb=record["peak_memory_mb"], **record["details"]
@@ -64,16 +84,29 @@ def test_prone_on_a_million_nodes(benchmark):
 
 def test_import_of_five_million_records(benchmark, tmp_path):
     """The whole command. Memory is the peak of the sum over all its processes."""
-    command = [sys.executable, "-m", "citebench", "data", "import", "large", "--format=aminer", "--json"]
+    command = [
+        sys.executable,
+        "-m",
+        "citebench",
+        "data",
+        "import",
+        "large",
+        "--format=aminer",
+        "--json",
+    ]
     source = write_aminer(tmp_path / "dblp.json", 5_000_000)
 
     def run():
         process, peak = psutil.Popen([*command, source], stdout=subprocess.PIPE), 0
         while process.poll() is None:
             with suppress(psutil.Error):
-                peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children())))
+                peak = max(
+                    peak, sum(each.memory_info().rss for each in (process, *process.children()))
+                )
             time.sleep(0.1)
-        benchmark.extra_info.update(peak_memory_mb=peak >> 20, bytes_a_record=source.stat().st_size // 5_000_000)
+        benchmark.extra_info.update(
+            peak_memory_mb=peak >> 20, bytes_a_record=source.stat().st_size // 5_000_000
+        )
         return json.loads(process.stdout.read())
 
     assert benchmark.pedantic(run)["papers"] == 5_000_000

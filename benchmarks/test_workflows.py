@@ -8,8 +8,8 @@ import pytest
 
 import citebench
 from benchmarks.dumps import write_aminer
-from citebench.datasets import demos
-from citebench.formats import pst
+from citebench.data.datasets import demos
+from citebench.data.formats import pst
 from citebench_prone.embedding import adjacency, embed
 
 pytestmark = pytest.mark.parametrize("times", [1, 10])
@@ -24,7 +24,10 @@ def test_tei(measure, times, tmp_path):
 @pytest.mark.parametrize("model", ["mentions", "trees", "prone", "citetrace"])
 def test_source_tracing(measure, times, model):
     documents = demos.documents(100 * times, seed=1)
-    result = measure(lambda: citebench.run("source-tracing", model, documents, out=None), f"source-tracing {model}")
+    result = measure(
+        lambda: citebench.run("source-tracing", model, documents, out=None),
+        f"source-tracing {model}",
+    )
     assert result.metrics["total"]["papers"] == 25 * times
 
 
@@ -41,12 +44,17 @@ def test_sentiment(measure, times):
 
 def test_import(measure, times, tmp_path):
     source = write_aminer(tmp_path / "dblp.json", 10_000 * times)
-    assert measure(lambda: citebench.import_data("mine", "aminer", source), "import")["papers"] == 10_000 * times
+    assert (
+        measure(lambda: citebench.import_data("mine", "aminer", source), "import")["papers"]
+        == 10_000 * times
+    )
 
 
 def test_forecast(measure, times):
     corpus = replace(citebench.simulate(2000 * times, seed=1), last_full_year=2019)
-    assert measure(lambda: citebench.predict(data=corpus, report="report.html"), "forecast").table.height == len(corpus)
+    assert measure(
+        lambda: citebench.predict(data=corpus, report="report.html"), "forecast"
+    ).table.height == len(corpus)
 
 
 def test_leaderboard(measure, times):

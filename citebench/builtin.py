@@ -8,18 +8,31 @@ _PAPERSCAPE = "George and Knegjens, Paperscape, doi:10.5281/zenodo.10052 (ODbL 1
 @hookimpl
 def register_tasks() -> list[TaskSpec]:
     return [
-        TaskSpec("impact", "citebench.tasks.impact:Impact", "Each paper's citations in the next H years", "sequence"),
-        TaskSpec("sequence", "citebench.tasks.sequence:Sequence", "The same, through each of those years"),
-        TaskSpec("cold-start", "citebench.tasks.cold_start:ColdStart", "The same for new papers, not yet cited"),
+        TaskSpec(
+            "impact",
+            "citebench.tasks.citations.impact:Impact",
+            "Each paper's citations in the next H years",
+            "sequence",
+        ),
+        TaskSpec(
+            "sequence",
+            "citebench.tasks.citations.sequence:Sequence",
+            "The same, through each of those years",
+        ),
+        TaskSpec(
+            "cold-start",
+            "citebench.tasks.citations.cold_start:ColdStart",
+            "The same for new papers, not yet cited",
+        ),
         TaskSpec(
             "source-tracing",
-            "citebench.tasks.source_tracing:SourceTracing",
+            "citebench.tasks.tracing.task:SourceTracing",
             "Which of a paper's references it grew from",
             holds="documents",
         ),
         TaskSpec(
             "sentiment",
-            "citebench.tasks.sentiment:Sentiment",
+            "citebench.tasks.sentiment.task:Sentiment",
             "Clusters of papers, by how the sentiment of their citations changes",
             holds="sentiments",
         ),
@@ -31,27 +44,47 @@ def register_formats() -> list[FormatSpec]:
     return [
         FormatSpec(
             "csv",
-            "citebench.formats.sheets:chunks",
+            "citebench.data.formats.sheets:chunks",
             "Papers with citations or yearly counts, as CSV or Parquet",
             streams=True,
         ),
         FormatSpec(
             "openalex",
-            "citebench.formats.openalex:chunks",
+            "citebench.data.formats.openalex:chunks",
             "OpenAlex's API pages, snapshot and CSV export",
             streams=True,
         ),
         FormatSpec(
-            "s2ag", "citebench.formats.s2ag:chunks", "Semantic Scholar's papers, abstracts and citations", streams=True
+            "s2ag",
+            "citebench.data.formats.s2ag:chunks",
+            "Semantic Scholar's papers, abstracts and citations",
+            streams=True,
         ),
         FormatSpec(
-            "aminer", "citebench.formats.aminer:chunks", "AMiner's citation network, as text or JSON", streams=True
+            "aminer",
+            "citebench.data.formats.aminer:chunks",
+            "AMiner's citation network, as text or JSON",
+            streams=True,
         ),
-        FormatSpec("vispub", "citebench.formats.vispub:read", "The files of vispubdata.org"),
-        FormatSpec("hepth", "citebench.formats.hepth:read", "The abstracts and citations of the KDD Cup 2003"),
-        FormatSpec("paperscape", "citebench.formats.paperscape:read", "Paperscape's yearly files"),
-        FormatSpec("tei", "citebench.formats.pst:read", "GROBID's TEI files, alone or as the PST release"),
-        FormatSpec("polarities", "citebench.formats.polarities:read", "Citation sentiments, as CSV or Athar's files"),
+        FormatSpec("vispub", "citebench.data.formats.vispub:read", "The files of vispubdata.org"),
+        FormatSpec(
+            "hepth",
+            "citebench.data.formats.hepth:read",
+            "The abstracts and citations of the KDD Cup 2003",
+        ),
+        FormatSpec(
+            "paperscape", "citebench.data.formats.paperscape:read", "Paperscape's yearly files"
+        ),
+        FormatSpec(
+            "tei",
+            "citebench.data.formats.pst:read",
+            "GROBID's TEI files, alone or as the PST release",
+        ),
+        FormatSpec(
+            "polarities",
+            "citebench.data.formats.polarities:read",
+            "Citation sentiments, as CSV or Athar's files",
+        ),
     ]
 
 
@@ -59,11 +92,13 @@ def register_formats() -> list[FormatSpec]:
 def register_datasets() -> list[DatasetSpec]:
     return [
         DatasetSpec(
-            "demo", "citebench.corpus.simulate:simulate", "Small simulated data for every task; needs no download"
+            "demo",
+            "citebench.data.corpus.simulate:simulate",
+            "Small simulated data for every task; needs no download",
         ),
         DatasetSpec(
             "vispub",
-            "citebench.datasets.manifest:vispub",
+            "citebench.data.datasets.manifest:vispub",
             "IEEE VIS papers, 1990-2023",
             format="vispub",
             last_full_year=2023,
@@ -74,7 +109,7 @@ def register_datasets() -> list[DatasetSpec]:
         ),
         DatasetSpec(
             "hepth",
-            "citebench.datasets.manifest:hepth",
+            "citebench.data.datasets.manifest:hepth",
             "arXiv's high-energy physics theory, 1992 to April 2003",
             format="hepth",
             last_full_year=2002,
@@ -84,7 +119,7 @@ def register_datasets() -> list[DatasetSpec]:
         ),
         DatasetSpec(
             "arxiv-1996",
-            "citebench.datasets.manifest:arxiv_1996",
+            "citebench.data.datasets.manifest:arxiv_1996",
             "All of arXiv, 1991-1996",
             format="paperscape",
             mirror_folder="arxiv",
@@ -95,7 +130,7 @@ def register_datasets() -> list[DatasetSpec]:
         ),
         DatasetSpec(
             "arxiv",
-            "citebench.datasets.manifest:arxiv",
+            "citebench.data.datasets.manifest:arxiv",
             "All of arXiv, 1991-2017",
             format="paperscape",
             last_full_year=2016,
@@ -103,19 +138,29 @@ def register_datasets() -> list[DatasetSpec]:
             horizon=5,
             credit=_PAPERSCAPE,
         ),
-        DatasetSpec("demo", "citebench.datasets.demos:documents", "Simulated full texts", holds="documents"),
+        DatasetSpec(
+            "demo",
+            "citebench.data.datasets.demos:documents",
+            "Simulated full texts",
+            holds="documents",
+        ),
         DatasetSpec(
             "pst",
-            "citebench.datasets.manifest:pst",
+            "citebench.data.datasets.manifest:pst",
             "Computer science papers with their sources, from the KDD Cup 2024",
             format="tei",
             holds="documents",
             credit="Zhang et al., PST-Bench, arXiv:2402.16009, and OAG-Bench, KDD 2024; labelled by graduate students",
         ),
-        DatasetSpec("demo", "citebench.datasets.demos:sentiments", "Simulated sentiments", holds="sentiments"),
+        DatasetSpec(
+            "demo",
+            "citebench.data.datasets.demos:sentiments",
+            "Simulated sentiments",
+            holds="sentiments",
+        ),
         DatasetSpec(
             "athar-context",
-            "citebench.datasets.manifest:athar_context",
+            "citebench.data.datasets.manifest:athar_context",
             "All sentences on 19 papers of the ACL Anthology",
             format="polarities",
             holds="sentiments",
@@ -124,7 +169,7 @@ def register_datasets() -> list[DatasetSpec]:
         ),
         DatasetSpec(
             "athar-sentiment",
-            "citebench.datasets.manifest:athar_sentiment",
+            "citebench.data.datasets.manifest:athar_sentiment",
             "Citing sentences on 194 papers of the ACL Anthology",
             format="polarities",
             holds="sentiments",

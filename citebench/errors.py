@@ -1,11 +1,16 @@
 """The errors that citebench reports as one message, without a traceback."""
 
+import sysconfig
 import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
+
+_EXAMPLES = 3
+_LONGEST_EXAMPLE = 80
+_LEAST_LIKENESS = 0.5
 
 
 class CitebenchError(Exception):
@@ -20,30 +25,57 @@ class PredictionsError(CitebenchError):
     """Predictions do not fit their targets."""
 
 
+class CallError(CitebenchError, ValueError):
+    """Code called a query or the training examples wrongly, so its place belongs in the message."""
+
+
 @contextmanager
 def blame(what: str, kind: type[CitebenchError] = CitebenchError) -> Iterator[None]:
-    """Turn anything that a plugin's code raises into one message that says where."""
+    """Turn anything that a plugin's code raises into one error of this `kind`.
+
+    Its message begins with `what`, and ends with the file and line.
+    """
     try:
         yield
-    except CitebenchError:
-        raise
     except (Exception, SystemExit) as error:
-        place = traceback.extract_tb(error.__traceback__)[-1]
-        cause = " ".join(str(error).split())
+        if isinstance(error, CitebenchError) and not isinstance(error, CallError):
+            raise
+        place, cause = _place_of(error), " ".join(str(error).split())
         raise kind(
-            f"{what} with {type(error).__name__}: {cause} ({Path(place.filename).name}, line {place.lineno})"
+            f"{what} with {type(error).__name__}: {cause} "
+            f"({Path(place.filename).name}, line {place.lineno})"
         ) from error
 
 
+def _place_of(error: BaseException) -> traceback.FrameSummary:
+    """The last line of the user's own code, or else the last line of all."""
+    frames = traceback.extract_tb(error.__traceback__)
+    libraries = [
+        str(Path(__file__).parent),
+        sysconfig.get_path("stdlib"),
+        sysconfig.get_path("purelib"),
+    ]
+    own = [
+        frame for frame in frames if not any(map(Path(frame.filename).is_relative_to, libraries))
+    ]
+    return (own or frames)[-1]
+
+
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> CitebenchError:
-    """The error for a mistyped name, with the nearest known one."""
+    """The error for a mistyped `name` of some `kind`, with the nearest of the `known` ones."""
     names = sorted(set(known))
-    nearest = get_close_matches(name.lower(), names, n=1, cutoff=0.5)
+    nearest = get_close_matches(str(name).lower(), names, n=1, cutoff=_LEAST_LIKENESS)
     hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
-    return CitebenchError(f"Unknown {kind} {name!r}.{hint} Available: {', '.join(names) or 'none'}.")
+    available = ", ".join(names) or "none"
+    return CitebenchError(f"Unknown {kind} {name!r}.{hint} Available: {available}.")
 
 
 def first_few(values: Iterable[object]) -> str:
-    """Up to three values, quoted, as examples in a message."""
-    shown = [repr(value)[:80] for value in islice(values, 4)]
-    return ", ".join(shown[:3]) + (", ..." if len(shown) > 3 else "")
+    """Up to three of the `values`, quoted, as examples in a message."""
+    shown = [repr(value)[:_LONGEST_EXAMPLE] for value in islice(values, _EXAMPLES + 1)]
+    return ", ".join(shown[:_EXAMPLES]) + (", ..." if len(shown) > _EXAMPLES else "")
+
+
+def count_of(number: int, noun: str) -> str:
+    """The `number` with its `noun`, as in "1 paper" and "1,200 papers"."""
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"

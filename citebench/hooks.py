@@ -16,7 +16,17 @@ _hookspec = pluggy.HookspecMarker("citebench")
 
 @dataclass(frozen=True)
 class Spec:
-    """A name, and the code behind it."""
+    """A name, and the code behind it.
+
+    Attributes
+    ----------
+    name
+        What users type: letters, digits and `. + - _`.
+    target
+        The code, as `module:attribute`.
+    summary
+        One line for `citebench list`.
+    """
 
     name: str
     target: str
@@ -25,21 +35,47 @@ class Spec:
 
 @dataclass(frozen=True, kw_only=True)
 class ModelSpec(Spec):
-    """`target` is a subclass of `citebench.Model`. Raise `version` when its predictions change.
+    """A model: its `name`, its class as `target` (`module:Class`), and a one-line `summary`.
 
-    `kind` tells a board's reader what this is: a `baseline`, a `published` model, a `variant` of
-    one, or an `original`.
+    Attributes
+    ----------
+    task
+        The task that it does, or a list of tasks.
+    version
+        Raise it when the predictions change. An outside plugin's source is hashed as well.
+    opens_versions
+        Earlier versions whose saved forecasters this one still opens.
+    pretrained
+        Whether it starts from a checkpoint that may have seen later years.
+    kind
+        For a board's reader: a `baseline`, a `published` model, a `variant` of one, or an
+        `original`.
+    paper, authors, code
+        The title of its paper with venue and year, who wrote it, and the address of their code.
+        Every result keeps them.
     """
 
-    task: str
+    task: str | Sequence[str]
     version: str = "1"
+    opens_versions: Sequence[str] = ()
     pretrained: bool = False
     kind: Literal["baseline", "published", "variant", "original"] = "original"
+    paper: str = ""
+    authors: str = ""
+    code: str = ""
 
 
 @dataclass(frozen=True)
 class TaskSpec(Spec):
-    """`target` is a subclass of `citebench.Task`. It also takes the models of the task that it `borrows` from."""
+    """A task: its `name`, its subclass of `citebench.Task` as `target`, and a one-line `summary`.
+
+    Attributes
+    ----------
+    borrows
+        Another task, whose models this one takes too.
+    holds
+        The kind of data that it works on: `corpus`, `documents` or `sentiments`.
+    """
 
     borrows: str | None = None
     holds: Holds = field(default="corpus", kw_only=True)
@@ -47,10 +83,15 @@ class TaskSpec(Spec):
 
 @dataclass(frozen=True)
 class FormatSpec(Spec):
-    """`target` is a function from a path to a `Corpus`, `Documents` or `Sentiments`.
+    """A reader of files: its `name`, its function as `target`, and a one-line `summary`.
 
-    If the format `streams`, it is instead one from paths and a `Reading` to `Chunks` (see `citebench.kit`),
-    and `citebench data import` takes it.
+    The function takes a path, and returns a `Corpus`, `Documents` or `Sentiments`.
+
+    Attributes
+    ----------
+    streams
+        The function instead takes a list of paths and a `citebench.kit.Reading`, and gives
+        `citebench.kit.Chunks`. `citebench data import` takes such a format.
     """
 
     streams: bool = field(default=False, kw_only=True)
@@ -58,7 +99,17 @@ class FormatSpec(Spec):
 
 @dataclass(frozen=True)
 class RemoteFile:
-    """A file to download. Each hash is `sha256:<hex>` or `git-blob:<hex>`, and one must match."""
+    """A file to download.
+
+    Attributes
+    ----------
+    name
+        Its path within the data set's folder.
+    url
+        Where it is.
+    hashes
+        Each is `sha256:<hex>` or `git-blob:<hex>`, and one must match.
+    """
 
     name: str
     url: str
@@ -67,10 +118,27 @@ class RemoteFile:
 
 @dataclass(frozen=True, kw_only=True)
 class DatasetSpec(Spec):
-    """A named data set.
+    """A data set: its `name`, its function as `target`, and a one-line `summary`.
 
-    With a `format`, `target` is a function that lists the `RemoteFile`s for that format's reader.
-    Without one, it is a function that returns what it `holds`. Raise `version` when the corpus changes.
+    Attributes
+    ----------
+    format
+        With one, the function lists the `RemoteFile`s for that format's reader. Without one, it
+        returns the data.
+    holds
+        The kind of data: `corpus`, `documents` or `sentiments`.
+    version
+        Raise it when the data changes.
+    last_full_year
+        The last year whose citations are complete.
+    horizon, test_year
+        The defaults of the forecasting tasks.
+    cohorts
+        How many years of new papers `cold-start` tests, up to the test year.
+    mirror_folder
+        Its folder in `CITEBENCH_MIRROR`, if that is not its name.
+    credit
+        Who made it.
     """
 
     format: str | None = None

@@ -3,9 +3,10 @@
 import pkgutil
 import re
 import sys
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from functools import cache
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, entry_points
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,91 +14,147 @@ from typing import Any, TypeVar
 import pluggy
 
 from citebench import hooks
+from citebench._support.files import content_hash, user_path
 from citebench.errors import CitebenchError, unknown_name
-from citebench.files import identity
 from citebench.hooks import DatasetSpec, FormatSpec, ModelSpec, Spec, TaskSpec
 
 AnySpec = TypeVar("AnySpec", bound=Spec)
 NAME = r"\w[\w.+-]*"
+_VERSION_LENGTH = 8
+
+
+@dataclass(frozen=True, kw_only=True)
+class RegisteredModel(ModelSpec):
+    """A model's spec for one `task`. It is `bundled` if it comes with citebench."""
+
+    task: str
+    bundled: bool = False
 
 
 @dataclass
 class Registry:
-    """All that the plugins registered, and what went wrong with those that failed."""
+    """All that the plugins registered.
+
+    Attributes
+    ----------
+    tasks, models, datasets, formats
+        Their specs. A model has one for each of its tasks.
+    failures
+        What went wrong with each plugin that could not be loaded, by name.
+    """
 
     tasks: list[TaskSpec] = field(default_factory=list)
-    models: list[ModelSpec] = field(default_factory=list)
+    models: list[RegisteredModel] = field(default_factory=list)
     datasets: list[DatasetSpec] = field(default_factory=list)
     formats: list[FormatSpec] = field(default_factory=list)
     failures: dict[str, str] = field(default_factory=dict)
 
-    def add(self, plugin: object) -> None:
-        """Take all of a plugin's specs or, if one is faulty, none."""
+    def add(self, plugin: object, *, bundled: bool = False) -> None:
+        """Take all specs of a `plugin`, which may be `bundled`, or none if one is faulty."""
         manager = pluggy.PluginManager("citebench")
         manager.add_hookspecs(hooks)
         manager.register(plugin)
         manager.check_pending()
-        kinds: dict[str, type[Spec]] = {
-            "tasks": TaskSpec,
-            "models": ModelSpec,
-            "datasets": DatasetSpec,
-            "formats": FormatSpec,
-        }
-        merged = {}
-        for kind, spec_type in kinds.items():
-            found = [spec for specs in getattr(manager.hook, f"register_{kind}")() for spec in specs]
-            merged[kind] = list(getattr(self, kind))
-            for spec in found:
-                if not isinstance(spec, spec_type):
-                    raise TypeError(f"register_{kind} gave {spec!r}, which is no {spec_type.__name__}")
-                if not re.fullmatch(NAME, spec.name):
-                    raise ValueError(f"{spec.name!r} is no name for a folder: use letters, digits and . + - _")
-                if any(_identity(spec) == _identity(other) for other in merged[kind]):
-                    raise ValueError(f"the name {spec.name!r} is already registered")
-                merged[kind].append(spec)
-        vars(self).update(merged)
+        models = [
+            replace(RegisteredModel(**vars(spec)), task=task, bundled=bundled)
+            for spec in _given(manager.hook.register_models, ModelSpec)
+            for task in _tasks_named(spec)
+        ]
+        self.tasks, self.models, self.datasets, self.formats = (
+            _joined(self.tasks, _given(manager.hook.register_tasks, TaskSpec)),
+            _joined(self.models, models),
+            _joined(self.datasets, _given(manager.hook.register_datasets, DatasetSpec)),
+            _joined(self.formats, _given(manager.hook.register_formats, FormatSpec)),
+        )
 
-    def models_for(self, task: str) -> list[ModelSpec]:
-        """A task's own models, then those that it borrows."""
+    def task(self, name: str) -> TaskSpec:
+        """The task of that `name`."""
+        return find("task", name, self.tasks)
+
+    def models_for(self, task: str) -> list[RegisteredModel]:
+        """The models of a `task`: its own, then those that it borrows."""
         own = [spec for spec in self.models if spec.task == task]
-        lender, names = find("task", task, self.tasks).borrows, {spec.name for spec in own}
-        return own + [spec for spec in self.models if spec.task == lender and spec.name not in names]
+        lender, names = self.task(task).borrows, {spec.name for spec in own}
+        borrowed = [spec for spec in self.models if spec.task == lender and spec.name not in names]
+        return own + borrowed
 
     def tasks_of(self, model: str) -> list[str]:
-        """The tasks that a model can run on."""
-        return [task.name for task in self.tasks if any(spec.name == model for spec in self.models_for(task.name))]
+        """The tasks that a `model` can run on."""
+        own = {spec.task for spec in self.models if spec.name == model}
+        return [task.name for task in self.tasks if own & {task.name, task.borrows}]
 
-    def model(self, task: str, name: str) -> ModelSpec:
-        """The model of that name for a task, or the one that `path/to/file.py:Class` names."""
+    def model(self, task: str, name: str) -> RegisteredModel:
+        """The model of that `name` for a `task`, or the one that `path/to/file.py:Class` names."""
         candidates = self.models_for(task)
         if file := source_file(name):
             if not file.is_file():
                 raise CitebenchError(f"There is no file {file}.")
-            return ModelSpec(label_of(name), name, task=task, version=str(identity(file))[:8])
+            version = str(content_hash(file))[:_VERSION_LENGTH]
+            return RegisteredModel(label_of(name), name, task=task, version=version)
         if name.endswith(".py"):
             raise CitebenchError(f"Name the model's class too, as in {name}:MyModel.")
         tasks = self.tasks_of(name) or [spec.task for spec in self.models if spec.name == name]
         if tasks and task not in tasks:
-            raise CitebenchError(f"Model {name!r} does not do the task {task!r}. It does: {', '.join(tasks)}.")
+            raise CitebenchError(
+                f"Model {name!r} does not do the task {task!r}. It does: {', '.join(tasks)}."
+            )
         return find("model", name, candidates)
 
 
-def _identity(spec: Spec) -> tuple[str, str | None]:
-    return spec.name, spec.task if isinstance(spec, ModelSpec) else spec.holds if isinstance(
-        spec, DatasetSpec
-    ) else None
+def _given(hook: pluggy.HookCaller, kind: type[AnySpec]) -> list[AnySpec]:
+    specs = [spec for returned in hook() for spec in returned]
+    for spec in specs:
+        if not isinstance(spec, kind):
+            raise TypeError(f"{hook.name} gave {spec!r}, which is no {kind.__name__}")
+        if not re.fullmatch(NAME, spec.name):
+            raise ValueError(
+                f"{spec.name!r} is no name for a folder: use letters, digits and . + - _"
+            )
+    return specs
+
+
+def _tasks_named(spec: ModelSpec) -> list[str]:
+    tasks = list(spec.task) if isinstance(spec.task, list | tuple | set) else [spec.task]
+    if not tasks or not all(isinstance(task, str) for task in tasks):
+        raise TypeError(
+            f"the task of {spec.name!r} must be a name or a list of names, not {spec.task!r}"
+        )
+    return [str(task) for task in tasks]
+
+
+def _joined(known: list[AnySpec], added: list[AnySpec]) -> list[AnySpec]:
+    taken = set(map(_place, known))
+    for spec in added:
+        if _place(spec) in taken:
+            raise ValueError(f"the name {spec.name!r} is already registered")
+        taken.add(_place(spec))
+    return known + added
+
+
+def _place(spec: Spec) -> tuple[str, ...]:
+    """A model's name is free again for another task, and a data set's for another kind of data."""
+    if isinstance(spec, RegisteredModel):
+        return spec.name, spec.task
+    if isinstance(spec, DatasetSpec):
+        return spec.name, spec.holds
+    return (spec.name,)
 
 
 def label_of(model: str) -> str:
-    """The name that a model is reported under: for `path/to/file.py:Class`, `file.Class`."""
+    """The name that a `model` is reported under: for `path/to/file.py:Class`, `file.Class`."""
     file = source_file(model)
-    return re.sub(r"[^\w.+-]", "-", f"{file.stem}.{model.rpartition(':')[2]}") if file else model
+    return as_name(f"{file.stem}.{model.rpartition(':')[2]}") if file else model
+
+
+def as_name(text: str) -> str:
+    """`text`, with a hyphen for each character that a name may not hold."""
+    return re.sub(r"[^\w.+-]", "-", text)
 
 
 def source_file(target: str) -> Path | None:
-    """The file, if the target is `path/to/file.py:Class`."""
+    """The file, if the `target` is `path/to/file.py:Class`."""
     place = target.rpartition(":")[0]
-    return Path(place).expanduser() if place.endswith(".py") else None
+    return user_path(place) if place.endswith(".py") else None
 
 
 @cache
@@ -105,17 +162,28 @@ def registry() -> Registry:
     """The registry of this process."""
     found = Registry()
     # Ours come first, so that no other package can take over one of their names.
-    points = sorted(entry_points(group="citebench"), key=lambda p: (not p.dist or p.dist.name != "citebench", p.name))
-    for point in points:
+    points = entry_points(group="citebench")
+    for point in sorted(points, key=lambda point: (not _is_bundled(point), point.name)):
         try:
-            found.add(point.load())
+            found.add(point.load(), bundled=_is_bundled(point))
         except (Exception, SystemExit) as error:
             found.failures[point.name] = f"{type(error).__name__}: {error}"
     return found
 
 
-def find(kind: str, name: str, specs: list[AnySpec]) -> AnySpec:
-    """The spec with that name, or an error that suggests the nearest."""
+def _is_bundled(point: EntryPoint) -> bool:
+    return point.dist is not None and _name_of(point.dist) == "citebench"
+
+
+@cache
+def _name_of(distribution: Any) -> str:
+    """Cached, since each look at the name parses all of a distribution's metadata."""
+    return distribution.name
+
+
+def find(kind: str, name: str, specs: Iterable[AnySpec]) -> AnySpec:
+    """The one of the `specs` with that `name`, or an error that suggests the nearest of its `kind`."""
+    specs = list(specs)
     for spec in specs:
         if spec.name == name:
             return spec
@@ -123,14 +191,16 @@ def find(kind: str, name: str, specs: list[AnySpec]) -> AnySpec:
 
 
 def load(spec: Spec) -> Any:
-    """Import the code that a spec names."""
+    """Import the code that a `spec` names."""
     try:
         if file := source_file(spec.target):
-            return getattr(_import_file(file, identity(file)), spec.target.rpartition(":")[2])
+            return getattr(_import_file(file, content_hash(file)), spec.target.rpartition(":")[2])
         return pkgutil.resolve_name(spec.target)
     except (Exception, SystemExit) as error:
-        message = f"{spec.name!r} could not be imported from {spec.target}: {type(error).__name__}: {error}"
-        raise CitebenchError(message) from error
+        raise CitebenchError(
+            f"{spec.name!r} could not be imported from {spec.target}: "
+            f"{type(error).__name__}: {error}"
+        ) from error
 
 
 @cache

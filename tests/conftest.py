@@ -1,7 +1,6 @@
 import copy
 import logging
 import os
-import subprocess
 import sys
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
@@ -13,17 +12,25 @@ from citebench.cli import main
 from citebench.registry import registry
 
 MIRROR_SETTING = os.environ.get("CITEBENCH_MIRROR")
-SHARED_MIRROR = Path(__file__).parents[2] / "shared" / "mirror"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--pin", action="store_true", help="Renew the pinned predictions.")
+
+
+def pytest_collection_modifyitems(items):
+    """Real corpora take long to read and to learn from."""
+    for item in items:
+        if "real_data" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session")
 def mirror():
     """The folder of real data files; tests that need it are skipped without one."""
-    if MIRROR_SETTING:
-        return MIRROR_SETTING
-    if not SHARED_MIRROR.exists():
+    if not MIRROR_SETTING:
         pytest.skip("no real data: set CITEBENCH_MIRROR")
-    return subprocess.run(["bash", SHARED_MIRROR], capture_output=True, text=True, check=True).stdout.strip()
+    return Path(MIRROR_SETTING)
 
 
 @pytest.fixture(autouse=True)
@@ -38,7 +45,7 @@ def isolated(tmp_path, monkeypatch):
 @pytest.fixture
 def real_data(isolated, mirror, tmp_path_factory, monkeypatch):
     """Reads the real data sets from the mirror, and parses each only once."""
-    monkeypatch.setenv("CITEBENCH_MIRROR", mirror)
+    monkeypatch.setenv("CITEBENCH_MIRROR", str(mirror))
     monkeypatch.setenv("CITEBENCH_CACHE", str(tmp_path_factory.getbasetemp() / "real"))
 
 
@@ -96,8 +103,15 @@ def tiny_bert(tmp_path_factory):
 
     folder = tmp_path_factory.mktemp("tiny-bert")
     words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "aa", "bb", "cc", "dd", "ee", "ff"]
-    transformers.BertTokenizer({word: number for number, word in enumerate(words)}).save_pretrained(folder)
-    sizes = {"hidden_size": 16, "intermediate_size": 32, "num_hidden_layers": 3, "num_attention_heads": 2}
+    transformers.BertTokenizer({word: number for number, word in enumerate(words)}).save_pretrained(
+        folder
+    )
+    sizes = {
+        "hidden_size": 16,
+        "intermediate_size": 32,
+        "num_hidden_layers": 3,
+        "num_attention_heads": 2,
+    }
     torch.manual_seed(0)
     config = transformers.BertConfig(vocab_size=len(words), initializer_range=0.3, **sizes)
     transformers.BertModel(config).save_pretrained(folder)

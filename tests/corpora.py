@@ -3,7 +3,7 @@
 import polars as pl
 
 import citebench
-from citebench.outside.scenarios import tables
+from citebench.testing.scenarios import tables
 
 
 def write_folder(corpus, folder):
@@ -24,7 +24,11 @@ def increments(corpus, query, horizon=None):
     """A query's labels, counted one citation at a time."""
     years = dict(corpus.papers.select("id", "year").rows())
     window = range(query.year + 1, query.year + (horizon or query.horizon) + 1)
-    cited = [cited for citing, cited in tables(corpus)[1].rows() if max(years[citing], years[cited]) in window]
+    cited = [
+        cited
+        for citing, cited in tables(corpus)[1].rows()
+        if max(years[citing], years[cited]) in window
+    ]
     return [cited.count(name) for name in query.ids]
 
 
@@ -32,7 +36,9 @@ def yearly_counts(corpus, since=0):
     """A corpus's own citations as a table of counts from outside, with zeros written."""
     years = range(max(since, corpus.years[0]), corpus.years[-1] + 1)
     return pl.concat(
-        pl.DataFrame({"id": corpus.papers["id"], "year": year, "count": corpus.citation_counts(year, year)})
+        pl.DataFrame(
+            {"id": corpus.papers["id"], "year": year, "count": corpus.citation_counts(year, year)}
+        )
         for year in years
     )
 
@@ -40,7 +46,10 @@ def yearly_counts(corpus, since=0):
 def counts_only(corpus, since=0):
     counts = yearly_counts(corpus, since)
     return citebench.build_corpus(
-        corpus.papers, counts=counts, last_full_year=corpus.last_full_year, simulated=corpus.simulated
+        corpus.papers,
+        counts=counts,
+        last_full_year=corpus.last_full_year,
+        simulated=corpus.simulated,
     )
 
 
@@ -51,7 +60,9 @@ def analysts_export(corpus, since):
         "id",
         DOI=pl.format("10.1234/Ab.{}", "id"),
         **{"Document Title": "title", "Publication Year": "year"},
-        Department=pl.when(pl.int_range(pl.len()) % 3 == 0).then(pl.lit("Physics")).otherwise(pl.lit("Law")),
+        Department=pl.when(pl.int_range(pl.len()) % 3 == 0)
+        .then(pl.lit("Physics"))
+        .otherwise(pl.lit("Law")),
         Total=corpus.citation_counts(),
     )
     return papers.join(wide, on="id", maintain_order="left").drop("id")

@@ -18,7 +18,9 @@ PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def example(page, language="python"):
-    return re.search(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.DOTALL)[1]
+    return re.search(
+        rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.DOTALL
+    )[1]
 
 
 def test_the_plugin_example(register, monkeypatch):
@@ -50,13 +52,22 @@ def test_the_tutorial(tmp_path):
     """In an environment of its own, which sees this one's packages. A small folder stands in for vispub."""
     venv.create(tmp_path / "env")
     packages = next((tmp_path / "env").glob("lib/*/site-packages"))
-    (packages / "outer.pth").write_text(f"import site; site.addsitedir({sysconfig.get_path('purelib')!r})")
+    (packages / "outer.pth").write_text(
+        f"import site; site.addsitedir({sysconfig.get_path('purelib')!r})"
+    )
     write_folder(citebench.simulate(400), tmp_path / "real")
     commands = "".join(
-        re.findall(r"```sh\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(encoding="utf-8"), re.DOTALL)
+        re.findall(
+            r"```sh\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(encoding="utf-8"), re.DOTALL
+        )
     )
-    tools = "".join(f'{name}() {{ env/bin/python -m {name} "$@"; }}\n' for name in ("citebench", "pip", "pytest"))
+    tools = "".join(
+        f'{name}() {{ env/bin/python -m {name} "$@"; }}\n'
+        for name in ("citebench", "pip", "pytest")
+    )
     script = tools + commands.replace("vispub", "real") + "pytest -q my-model\n"
     done = subprocess.run(["bash", "-e", "-c", script], capture_output=True, text=True)
-    assert (done.returncode, "5 passed, 1 skipped" in done.stdout) == (0, True), done.stdout + done.stderr
+    assert (done.returncode, "5 passed, 1 skipped" in done.stdout) == (0, True), (
+        done.stdout + done.stderr
+    )
     assert "my-model" in Path("results/site/board-impact-on-real.html").read_text(encoding="utf-8")

@@ -7,12 +7,13 @@ from typing import Annotated
 import typer
 
 import citebench
-from citebench.cli import boards, data, plugin, running
+from citebench.cli import boards, data, plugin, predicting, running
 from citebench.cli.options import AsJson, commands
 from citebench.registry import registry
 
 app = commands("A benchmark suite for citation research.")
 app.add_typer(running.app)
+app.add_typer(predicting.app)
 app.add_typer(boards.app)
 app.add_typer(data.app, name="data")
 app.add_typer(plugin.app, name="plugin")
@@ -26,7 +27,9 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback()
 def _start(
-    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
 ) -> None:
     for name, cause in registry().failures.items():
         typer.echo(f"Warning: plugin {name!r} failed to load and was skipped. {cause}", err=True)
@@ -35,8 +38,10 @@ def _start(
 @app.command("list")
 def list_(as_json: AsJson = False) -> None:
     """List the tasks, models, data sets and formats."""
+    from citebench._support.files import imported
     from citebench.cli.listing import describe_registry
-    from citebench.files import imported
 
     found, own = registry(), list(imported())
-    typer.echo(json.dumps(asdict(found) | {"imported": own}) if as_json else describe_registry(found, own))
+    typer.echo(
+        json.dumps(asdict(found) | {"imported": own}) if as_json else describe_registry(found, own)
+    )

@@ -15,7 +15,9 @@ app = o.commands()
 @app.command()
 def leaderboard(
     folder: o.ResultsFolder = None,
-    check: Annotated[bool, Option("--check", help="Write nothing; fail if a page is stale.")] = False,
+    check: Annotated[
+        bool, Option("--check", help="Write nothing; fail if a page is stale.")
+    ] = False,
 ) -> None:
     """Generate the boards as Markdown, CSV, LaTeX and a site."""
     pages = citebench.leaderboard(folder, check=check)
@@ -26,12 +28,18 @@ def leaderboard(
 @app.command()
 def verify(
     folder: o.ResultsFolder = None,
-    data: Annotated[list[Path] | None, Option(help="The path of a data set that has no name; repeatable.")] = None,
+    data: Annotated[
+        list[Path] | None, Option(help="The path of a data set that has no name; repeatable.")
+    ] = None,
 ) -> None:
     """Score stored predictions again from the data. Exits with 1 if any result is wrong."""
     checked = citebench.verify(folder, data or ())
     faults = [f"{path}: {fault}" for path, fault in checked.items() if fault]
-    typer.echo("\n".join([*faults, f"{len(checked) - len(faults)} of {len(checked)} results are verified."]))
+    typer.echo(
+        "\n".join(
+            [*faults, f"{len(checked) - len(faults)} of {len(checked)} results are verified."]
+        )
+    )
     raise typer.Exit(1 if faults else 0)
 
 

@@ -26,30 +26,45 @@ def fetch(names: Annotated[list[str], Argument(help="Data sets from `citebench l
 def import_(
     name: Annotated[str, Argument(help="The name to give it.")],
     format_name: Annotated[str, Option("--format", help="openalex, s2ag, aminer or csv.")],
-    paths: Annotated[list[Path] | None, Argument(help="Files or folders; gzip is read directly.")] = None,
+    paths: Annotated[
+        list[Path] | None, Argument(help="Files or folders; gzip is read directly.")
+    ] = None,
     api_filter: Annotated[
-        str | None, Option("--filter", help="Download the works that match this filter from OpenAlex's API.")
+        str | None,
+        Option("--filter", help="Download the works that match this filter from OpenAlex's API."),
     ] = None,
     field: Annotated[
-        list[str] | None, Option(help="Keep this field of study; repeatable, and * stands for anything.")
+        list[str] | None,
+        Option(help="Keep this field of study; repeatable, and * stands for anything."),
     ] = None,
     venue: Annotated[list[str] | None, Option(help="Keep this venue; the same.")] = None,
-    years: Annotated[str | None, Option(help="Keep papers of these years: 2000-2020, 2000- or -2020.")] = None,
+    years: Annotated[
+        str | None, Option(help="Keep papers of these years: 2000-2020, 2000- or -2020.")
+    ] = None,
     require: Annotated[
-        list[str] | None, Option(help="Keep papers that have these: title,abstract,authors,venue,references.")
+        list[str] | None,
+        Option(help="Keep papers that have these: title,abstract,authors,venue,references."),
     ] = None,
     column: Annotated[
-        list[str] | None, Option(metavar="OURS=YOURS", help="For csv: one of your columns, as in id=DOI; repeatable.")
+        list[str] | None,
+        Option(
+            metavar="OURS=YOURS", help="For csv: one of your columns, as in id=DOI; repeatable."
+        ),
     ] = None,
     no_counts: Annotated[
-        bool, Option("--no-counts", help="Ignore yearly counts from outside, and count within the corpus.")
+        bool,
+        Option(
+            "--no-counts", help="Ignore yearly counts from outside, and count within the corpus."
+        ),
     ] = False,
-    skip_broken: Annotated[bool, Option("--skip-broken", help="Leave out broken records, and report them.")] = False,
+    skip_broken: Annotated[
+        bool, Option("--skip-broken", help="Leave out broken records, and report them.")
+    ] = False,
     last_full_year: o.LastFullYear = None,
     as_json: o.AsJson = False,
 ) -> None:
     """Import a corpus, after which --data takes its name."""
-    from citebench.cli.report import describe_import
+    from citebench.cli.data_text import describe_import
 
     report = citebench.import_data(
         name,
@@ -76,7 +91,7 @@ def info(
     as_json: o.AsJson = False,
 ) -> None:
     """Describe a data set, and the tasks and years that it supports."""
-    from citebench.cli.report import describe_data
+    from citebench.cli.data_text import describe_data
 
     facts = citebench.info(data, task=task, last_full_year=last_full_year)
     typer.echo(json.dumps(facts) if as_json else describe_data(facts))
@@ -85,8 +100,8 @@ def info(
 def _years(text: str | None) -> tuple[int, int] | None:
     if text is None:
         return None
-    if not (found := re.fullmatch(r"\s*(\d{4})?\s*([-:\N{EN DASH}]|\.\.)?\s*(\d{4})?\s*", text)) or not (
-        found[1] or found[3]
-    ):
+    if not (
+        found := re.fullmatch(r"\s*(\d{4})?\s*([-:\N{EN DASH}]|\.\.)?\s*(\d{4})?\s*", text)
+    ) or not (found[1] or found[3]):
         raise CitebenchError(f"--years takes 2000-2020, 2000-, -2020 or one year, not {text!r}.")
     return int(found[1] or 0), int(found[3] or (9999 if found[2] else found[1]))

@@ -27,7 +27,9 @@ def describe_registry(found: Registry, imported: list[str]) -> str:
         ],
         ("Format", ""): [(spec.name, spec.summary) for spec in found.formats],
     }
-    return "\n\n".join(tabulate(rows, headers, disable_numparse=True) for headers, rows in tables.items() if rows)
+    return "\n\n".join(
+        tabulate(rows, headers, disable_numparse=True) for headers, rows in tables.items() if rows
+    )
 
 
 def _first_of_each(specs: list[AnySpec]) -> list[AnySpec]:

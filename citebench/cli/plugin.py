@@ -22,13 +22,19 @@ def new(
     """Write an installable package with a working model."""
     path = citebench.new_plugin(name, folder, task=task)
     place = quote(str(path) if path.is_absolute() else f"./{path}")
-    typer.echo(f"Wrote {path}. Next:\n\n    pip install -e {place}\n    citebench run --task {task} --model {name}")
+    typer.echo(
+        f"Wrote {path}. Next:\n\n    pip install -e {place}\n    citebench run --task {task} --model {name}"
+    )
 
 
 @app.command()
 def check(
-    model: Annotated[str, Argument(help="A model from `citebench list`, or path/to/file.py:Class.")],
-    task: Annotated[str | None, Option(help="Default: each task of the model; for a file, impact.")] = None,
+    model: Annotated[
+        str, Argument(help="A model from `citebench list`, or path/to/file.py:Class.")
+    ],
+    task: Annotated[
+        str | None, Option(help="Default: each task of the model; for a file, impact.")
+    ] = None,
     assignments: o.Assignments = None,
 ) -> None:
     """Check a model on small simulated data. Exits with 1 if it fails a check."""

@@ -9,8 +9,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
+from citebench._support.files import atomic
 from citebench.errors import CitebenchError
-from citebench.files import atomic
 
 Weights = dict[str, Tensor]
 
@@ -26,7 +26,13 @@ class Standing:
     seconds: float = 0.0
 
 
-def write(path: Path, standing: Standing, network: nn.Module, optimizer: torch.optim.Optimizer, best: Weights) -> None:
+def write(
+    path: Path,
+    standing: Standing,
+    network: nn.Module,
+    optimizer: torch.optim.Optimizer,
+    best: Weights,
+) -> None:
     """Store all that the next step depends on."""
     tensors = {f"network/{name}": tensor for name, tensor in network.state_dict().items()}
     tensors |= {f"best/{name}": tensor for name, tensor in best.items()}
@@ -40,7 +46,9 @@ def write(path: Path, standing: Standing, network: nn.Module, optimizer: torch.o
         )
 
 
-def read(path: Path, network: nn.Module, optimizer: torch.optim.Optimizer) -> tuple[Standing, Weights]:
+def read(
+    path: Path, network: nn.Module, optimizer: torch.optim.Optimizer
+) -> tuple[Standing, Weights]:
     """Restore the network and the optimizer. Returns the standing and the best weights so far."""
     groups: dict[str, Weights] = {}
     try:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from citebench.corpus import Corpus, Floats, Ints
+from citebench.data.corpus import Corpus, Floats, Ints
 from citebench.kit.tables import citation_matrix, membership, row_maxima, row_means
 
 HISTORY_YEARS = 6
@@ -58,7 +58,10 @@ def _neighbours(corpus: Corpus, rows: Ints, signals: dict[str, Floats]) -> Featu
     # Citers with short reference lists say more about each paper on them.
     weight = np.exp(-signals["age"] / 2)
     yield "fading citations", citers @ weight
-    yield "fading share of reference lists", citers @ (weight / np.maximum(np.diff(cites.indptr), 1))
+    yield (
+        "fading share of reference lists",
+        citers @ (weight / np.maximum(np.diff(cites.indptr), 1)),
+    )
 
 
 def _colleagues(corpus: Corpus, rows: Ints, column: str, signals: dict[str, Floats]) -> Features:

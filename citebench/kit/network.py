@@ -65,7 +65,9 @@ class NetworkModel(SavableModel):
     def precision(self) -> str:
         if self.settings.precision != "auto":
             return self.settings.precision
-        return "bfloat16" if self.width >= _BFLOAT16_WIDTH and has_bfloat16(self.device) else "float32"
+        return (
+            "bfloat16" if self.width >= _BFLOAT16_WIDTH and has_bfloat16(self.device) else "float32"
+        )
 
     def fit(self, training: Any) -> None:
         objective = self.objective(training)
@@ -76,7 +78,9 @@ class NetworkModel(SavableModel):
         self.notes.details |= {"precision": self.precision, "parameters": parameters}
 
     def write_state(self, folder: Path) -> None:
-        weights = {name: tensor.to("cpu", copy=True) for name, tensor in self.network.state_dict().items()}
+        weights = {
+            name: tensor.to("cpu", copy=True) for name, tensor in self.network.state_dict().items()
+        }
         save_file(weights, folder / "network.safetensors")
 
     def read_state(self, folder: Path) -> None:
@@ -89,4 +93,8 @@ class NetworkModel(SavableModel):
         used = self.settings.model_dump() | {"epochs": details["epochs"]}
         # A run that validation stopped had all the epochs that it could use.
         names = [*self.BUDGET, *(["epochs"] if paper and not details["stopped_early"] else [])]
-        return [f"{name} {used[name]:g} (paper: {paper[name]})" for name in names if used[name] < paper[name]]
+        return [
+            f"{name} {used[name]:g} (paper: {paper[name]})"
+            for name in names
+            if used[name] < paper[name]
+        ]

@@ -13,11 +13,11 @@ from pydantic import Field
 from torch import Tensor
 
 from citebench import metrics
-from citebench.corpus import Corpus, Floats, Ints
+from citebench._support.progress import progress
+from citebench.data.corpus import Corpus, Floats, Ints
 from citebench.kit.devices import autocast
 from citebench.kit.network import NetworkModel, NetworkSettings
 from citebench.kit.training import Objective, built_ahead
-from citebench.progress import progress
 from citebench.tasks import Examples, Query, Training
 
 # What a model derives from a corpus, and what it derives from that for some targets.
@@ -82,7 +82,9 @@ class NeuralModel(NetworkModel, Generic[Source, Inputs]):
         cuts, valid = training.recent(self.settings.cuts), training.valid
         valid = [examples for examples in valid if examples.year >= cuts[-1].year]
         self.prepare(cuts)
-        source = self.make_source(max(cuts[:1] + valid[:1], key=lambda examples: examples.year).corpus)
+        source = self.make_source(
+            max(cuts[:1] + valid[:1], key=lambda examples: examples.year).corpus
+        )
         torch.manual_seed(self.context.seed)
         self.network = self.make_network().to(self.device)
         self.study(source, cuts)
@@ -105,7 +107,10 @@ class NeuralModel(NetworkModel, Generic[Source, Inputs]):
 
         def batch(step: int, rng: np.random.Generator) -> list[tuple[Part[Inputs], float]]:
             examples, chosen = plan(step // steps_per_epoch)[step % steps_per_epoch]
-            return [(part, len(part.chosen) / mean_batch) for part in self.make_parts(source, examples, chosen, rng)]
+            return [
+                (part, len(part.chosen) / mean_batch)
+                for part in self.make_parts(source, examples, chosen, rng)
+            ]
 
         def loss(weighted: tuple[Part[Inputs], float]) -> Tensor:
             part, share = weighted
@@ -131,22 +136,34 @@ class NeuralModel(NetworkModel, Generic[Source, Inputs]):
     def predict(self, query: Query) -> pl.DataFrame:
         batches, order = [], []
         with progress("Predicting", len(query)) as bar:
-            for parts in self._batches(self.make_source(query.corpus), query, np.argsort(query.rows)):
+            for parts in self._batches(
+                self.make_source(query.corpus), query, np.argsort(query.rows)
+            ):
                 batches.append(self.infer(parts))
                 order += [part.chosen for part in parts]
                 bar.advance(len(batches[-1]["prediction"]))
         back = np.argsort(np.concatenate(order))
-        return query.answer(**{name: np.concatenate([batch[name] for batch in batches])[back] for name in batches[0]})
+        return query.answer(
+            **{
+                name: np.concatenate([batch[name] for batch in batches])[back]
+                for name in batches[0]
+            }
+        )
 
     def infer(self, parts: Sequence[Part[Inputs]]) -> dict[str, Floats]:
         """The outputs for a batch, with `prediction` as a count."""
         self.network.eval()
         with torch.no_grad(), autocast(self.device, self.precision):
             outputs = [self.outputs(part) for part in parts]
-        columns = {name: torch.cat([output[name] for output in outputs]).float().cpu().numpy() for name in outputs[0]}
+        columns = {
+            name: torch.cat([output[name] for output in outputs]).float().cpu().numpy()
+            for name in outputs[0]
+        }
         return columns | {"prediction": np.expm1(columns["prediction"].astype(np.float64).clip(0))}
 
-    def _batches(self, source: Source, query: Query, chosen: Ints) -> Iterator[Sequence[Part[Inputs]]]:
+    def _batches(
+        self, source: Source, query: Query, chosen: Ints
+    ) -> Iterator[Sequence[Part[Inputs]]]:
         size = self.PREDICTION_BATCH
 
         def build(number: int) -> Sequence[Part[Inputs]]:

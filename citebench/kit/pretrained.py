@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from citebench._support.files import content_hash, digest
 from citebench.errors import CitebenchError
-from citebench.files import digest, identity
 
 
 def checkpoint_identity(name: str) -> str:
     """A cache key for a checkpoint. A local one can be trained further under the same name, so its files count."""
-    return digest([name, identity(name) or []])
+    return digest([name, content_hash(name) or []])
 
 
 def load_checkpoint(name: str, advice: str = "", auto_class: str = "AutoModel") -> tuple[Any, Any]:
@@ -21,4 +21,6 @@ def load_checkpoint(name: str, advice: str = "", auto_class: str = "AutoModel") 
         return transformers.AutoTokenizer.from_pretrained(name), network.eval()
     except (OSError, ValueError) as error:
         cause = str(error).strip().splitlines()[0]
-        raise CitebenchError(f"The weights of {name!r} could not be had: {cause} {advice}".strip()) from error
+        raise CitebenchError(
+            f"The weights of {name!r} could not be had: {cause} {advice}".strip()
+        ) from error

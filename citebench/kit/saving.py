@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, Self
 from zipfile import BadZipFile, ZipFile
 
+from citebench._support.files import atomic
 from citebench.errors import CitebenchError
-from citebench.files import atomic
 from citebench.model import Context, Model, Notes
 
 FORMAT = 1
@@ -36,7 +36,11 @@ class SavableModel(Model):
             "seed": self.context.seed,
             "notes": asdict(self.notes),
         }
-        with tempfile.TemporaryDirectory() as folder, atomic(Path(path)) as scratch, ZipFile(scratch, "w") as archive:
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            atomic(Path(path)) as scratch,
+            ZipFile(scratch, "w") as archive,
+        ):
             self.write_state(Path(folder))
             archive.writestr("model.json", json.dumps(header))
             for file in sorted(Path(folder).iterdir()):
@@ -49,7 +53,9 @@ class SavableModel(Model):
             with ZipFile(path) as archive, tempfile.TemporaryDirectory() as folder:
                 header = json.loads(archive.read("model.json"))
                 if header["format"] > FORMAT:
-                    raise CitebenchError(f"{path} was saved by a newer citebench. Upgrade to open it.")
+                    raise CitebenchError(
+                        f"{path} was saved by a newer citebench. Upgrade to open it."
+                    )
                 if header["class"] != cls.__name__:
                     raise CitebenchError(f"{path} holds a {header['class']}, not a {cls.__name__}.")
                 model = cls(cls.Settings.parse(header["settings"]), Context(header["seed"], device))

@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from citebench.corpus import Corpus, Floats, Ints
-from citebench.formats.table import read_table
+from citebench.data.corpus import Corpus, Floats, Ints
+from citebench.data.formats.table import read_table
 
 __all__ = ["citation_matrix", "incidence", "membership", "read_table", "row_maxima", "row_means"]
 
@@ -35,8 +35,14 @@ def membership(corpus: Corpus, column: str, most: int | None = None) -> sparse.c
         values = pl.when(values.list.len() > most).then(shortened).otherwise(values)
     pairs = corpus.papers.select(value=values).with_row_index("row")
     pairs = (pairs.explode("value") if is_list else pairs).drop_nulls().with_row_index("position")
-    codes = pairs.select(pl.col("position").min().over("value").rank("dense") - 1).to_series().to_numpy()
-    return incidence(pairs["row"].to_numpy(), codes, (len(corpus), int(codes.max()) + 1 if len(codes) else 0))
+    codes = (
+        pairs.select(pl.col("position").min().over("value").rank("dense") - 1)
+        .to_series()
+        .to_numpy()
+    )
+    return incidence(
+        pairs["row"].to_numpy(), codes, (len(corpus), int(codes.max()) + 1 if len(codes) else 0)
+    )
 
 
 def row_means(links: sparse.csr_array, values: Floats) -> Floats:

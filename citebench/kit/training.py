@@ -12,11 +12,11 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
+from citebench._support.processes import cores
+from citebench._support.progress import log, progress
 from citebench.errors import ModelError
 from citebench.kit import checkpoint
 from citebench.model import Context, Notes, Settings
-from citebench.processes import cores
-from citebench.progress import log, progress
 
 CHECKPOINT_SECONDS = 10.0
 _WARM_UP_SHARE = 0.05
@@ -66,7 +66,9 @@ class Objective(Generic[Part]):
 def make_optimizer(network: nn.Module, settings: TrainingSettings) -> torch.optim.Optimizer:
     """Adam, or AdamW where the model's weight decay is decoupled."""
     adam = torch.optim.AdamW if settings.DECOUPLED_DECAY else torch.optim.Adam
-    return adam(network.parameters(), settings.learning_rate, weight_decay=settings.weight_decay, fused=True)
+    return adam(
+        network.parameters(), settings.learning_rate, weight_decay=settings.weight_decay, fused=True
+    )
 
 
 def take_step(
@@ -82,16 +84,26 @@ def take_step(
     for part in parts:
         loss(part).backward()
     if not nn.utils.clip_grad_norm_(network.parameters(), clip, foreach=True).isfinite():
-        raise ModelError("Training diverged: the gradient is not finite. Try a lower learning_rate.")
+        raise ModelError(
+            "Training diverged: the gradient is not finite. Try a lower learning_rate."
+        )
     optimizer.step()
 
 
 def train(
-    network: nn.Module, objective: Objective[Part], settings: TrainingSettings, context: Context, notes: Notes
+    network: nn.Module,
+    objective: Objective[Part],
+    settings: TrainingSettings,
+    context: Context,
+    notes: Notes,
 ) -> None:
     """Train the network, and leave it with the weights that had the lowest validation error."""
     steps = min(settings.epochs * objective.steps_per_epoch, settings.max_steps or 2**62)
-    check_every = math.ceil(steps / settings.validations) if settings.validations else objective.steps_per_epoch
+    check_every = (
+        math.ceil(steps / settings.validations)
+        if settings.validations
+        else objective.steps_per_epoch
+    )
     optimizer = make_optimizer(network, settings)
     path = context.workdir and context.workdir / "checkpoint.safetensors"
     standing, best = checkpoint.Standing(), checkpoint.Weights()
@@ -108,11 +120,15 @@ def train(
     started = time.monotonic()
     next_save = started + CHECKPOINT_SECONDS
     with progress("Training", steps, standing.step) as bar:
-        for parts, dropout_seed in built_ahead(build, range(standing.step, steps), next(network.parameters()).device):
+        for parts, dropout_seed in built_ahead(
+            build, range(standing.step, steps), next(network.parameters()).device
+        ):
             if standing.checks_since_best == settings.patience:
                 break
             torch.manual_seed(dropout_seed)
-            optimizer.param_groups[0]["lr"] = settings.learning_rate * _rate_factor(settings, standing.step, steps)
+            optimizer.param_groups[0]["lr"] = settings.learning_rate * _rate_factor(
+                settings, standing.step, steps
+            )
             take_step(network, optimizer, parts, objective.loss, settings.clip_norm)
             standing.step += 1
             bar.advance()
@@ -121,7 +137,11 @@ def train(
             ) is not None:
                 standing.checks_since_best += 1
                 if standing.best_error is None or error < standing.best_error:
-                    standing.best_step, standing.best_error, standing.checks_since_best = standing.step, error, 0
+                    standing.best_step, standing.best_error, standing.checks_since_best = (
+                        standing.step,
+                        error,
+                        0,
+                    )
                     best = {name: tensor.clone() for name, tensor in network.state_dict().items()}
                 bar.note(f"validation error {error:.4f} at step {standing.step} of {steps}")
             if path and ((now := time.monotonic()) >= next_save or standing.step == steps):
@@ -142,7 +162,9 @@ def train(
     }
 
 
-def built_ahead(build: Callable[[int], Item], numbers: range, device: torch.device) -> Iterator[Item]:
+def built_ahead(
+    build: Callable[[int], Item], numbers: range, device: torch.device
+) -> Iterator[Item]:
     """Yield `build(n)` for each number. Where a core is free, the next is built while this one is used."""
     if device.type == "cpu" and torch.get_num_threads() >= cores():
         yield from map(build, numbers)

@@ -1,11 +1,22 @@
 """Each metric once, as a function of arrays. None means that it is undefined for the input."""
 
 from citebench.metrics.clustering import adjusted_rand, explained_share, silhouette, silhouettes
-from citebench.metrics.errors import coverage, log_counts, log_r2, male, pinball, rmsle
+from citebench.metrics.errors import (
+    absolute_log_errors,
+    coverage,
+    log_counts,
+    log_r2,
+    male,
+    pinball,
+    rmsle,
+)
+from citebench.metrics.metric import Metric, measure
 from citebench.metrics.ranking import average_precision, mean_over_groups, ndcg, spearman
 
 __all__ = [
     "LOWER_IS_BETTER",
+    "Metric",
+    "absolute_log_errors",
     "adjusted_rand",
     "average_precision",
     "coverage",
@@ -14,6 +25,7 @@ __all__ = [
     "log_r2",
     "male",
     "mean_over_groups",
+    "measure",
     "ndcg",
     "pinball",
     "rmsle",

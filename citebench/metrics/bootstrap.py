@@ -19,8 +19,15 @@ def resampled_means(sums: Sequence[Numbers], sizes: Numbers) -> Numbers:
     random, units, stacked = np.random.RandomState(0), len(sizes), np.concatenate(sums)
     by_run = []
     for _ in range(RESAMPLES // _AT_ONCE):
-        drawn = random.randint(units, size=(_AT_ONCE, units), dtype=np.int32) + units * np.arange(_AT_ONCE)[:, None]
-        times = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).T.astype(np.float64)
+        drawn = (
+            random.randint(units, size=(_AT_ONCE, units), dtype=np.int32)
+            + units * np.arange(_AT_ONCE)[:, None]
+        )
+        times = (
+            np.bincount(drawn.ravel(), minlength=drawn.size)
+            .reshape(drawn.shape)
+            .T.astype(np.float64)
+        )
         by_run.append(stacked @ times / (sizes @ times))
     means = []
     for runs in np.split(np.hstack(by_run), np.cumsum([len(seeds) for seeds in sums])[:-1]):
@@ -37,7 +44,9 @@ def interval(resampled: Numbers) -> tuple[float, float]:
 
 def p_value(first: Numbers, second: Numbers) -> float:
     """Two-sided: how often the resampled difference lies on the rarer side of 0."""
-    difference = (first - second).round(10)  # so that equal models tie, whatever the order of their sums
+    difference = (first - second).round(
+        10
+    )  # so that equal models tie, whatever the order of their sums
     rarer = min((difference <= 0).sum(), (difference >= 0).sum())
     return min(1.0, float(2 * (rarer + 1) / (len(difference) + 1)))
 
@@ -45,5 +54,7 @@ def p_value(first: Numbers, second: Numbers) -> float:
 def holm(p_values: Sequence[float]) -> list[float]:
     """The p-values, corrected for being many."""
     order = np.argsort(p_values, kind="stable")
-    corrected = np.maximum.accumulate(np.array(p_values)[order] * np.arange(len(order), 0, -1)).clip(max=1)
+    corrected = np.maximum.accumulate(
+        np.array(p_values)[order] * np.arange(len(order), 0, -1)
+    ).clip(max=1)
     return corrected[np.argsort(order)].tolist()

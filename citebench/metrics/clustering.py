@@ -15,7 +15,12 @@ def silhouettes(features: ArrayLike, clusters: ArrayLike) -> NDArray[np.float64]
     if not 1 < len(sizes) < len(own):
         return None
     members, rows = own[:, None] == np.arange(len(sizes)), np.arange(len(own))
-    sums = np.concatenate([cdist(points[row : row + _ROWS_AT_ONCE], points) @ members for row in rows[::_ROWS_AT_ONCE]])
+    sums = np.concatenate(
+        [
+            cdist(points[row : row + _ROWS_AT_ONCE], points) @ members
+            for row in rows[::_ROWS_AT_ONCE]
+        ]
+    )
     within = sums[rows, own] / np.maximum(sizes[own] - 1, 1)
     between = np.where(members, np.inf, sums / sizes).min(axis=1)
     return (between - within) / np.maximum(np.maximum(between, within), 1e-300) * (sizes[own] > 1)
@@ -31,7 +36,11 @@ def adjusted_rand(first: ArrayLike, second: ArrayLike) -> float:
     """Agreement of two clusterings: 1 if they are the same, and about 0 by chance."""
     from sklearn.metrics import adjusted_rand_score
 
-    return float(adjusted_rand_score(*(np.unique(labels, return_inverse=True)[1] for labels in (first, second))))
+    return float(
+        adjusted_rand_score(
+            *(np.unique(labels, return_inverse=True)[1] for labels in (first, second))
+        )
+    )
 
 
 def explained_share(values: ArrayLike, clusters: ArrayLike) -> float | None:

@@ -11,15 +11,20 @@ def log_counts(counts: ArrayLike) -> NDArray[np.float64]:
     return np.log1p(np.maximum(np.asarray(counts, np.float64), 0))
 
 
+def absolute_log_errors(truth: ArrayLike, prediction: ArrayLike) -> NDArray[np.float64]:
+    """How far each `prediction` is from its `truth` on the log scale, in the shape of the two."""
+    return np.abs(log_counts(truth) - log_counts(prediction))
+
+
 def male(truth: ArrayLike, prediction: ArrayLike) -> float | None:
     """Mean absolute logarithmic error."""
-    errors = log_counts(truth) - log_counts(prediction)
-    return float(np.abs(errors).mean()) if errors.size else None
+    errors = absolute_log_errors(truth, prediction)
+    return float(errors.mean()) if errors.size else None
 
 
 def rmsle(truth: ArrayLike, prediction: ArrayLike) -> float | None:
     """Root mean squared logarithmic error."""
-    errors = log_counts(truth) - log_counts(prediction)
+    errors = absolute_log_errors(truth, prediction)
     return float(np.sqrt(np.square(errors).mean())) if errors.size else None
 
 
@@ -40,5 +45,7 @@ def coverage(truth: ArrayLike, lower: ArrayLike, upper: ArrayLike) -> float | No
 def pinball(truth: ArrayLike, quantiles: Mapping[float, ArrayLike]) -> float | None:
     """The pinball loss on the log scale, averaged over the predicted quantiles, which are keyed by level."""
     errors = {level: log_counts(truth) - log_counts(counts) for level, counts in quantiles.items()}
-    losses = np.array([np.maximum(level * error, (level - 1) * error) for level, error in errors.items()])
+    losses = np.array(
+        [np.maximum(level * error, (level - 1) * error) for level, error in errors.items()]
+    )
     return float(losses.mean()) if losses.size else None

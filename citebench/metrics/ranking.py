@@ -8,7 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 
 def _tie_blocks(scores: ArrayLike) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Each item's block of equal scores, numbered from the highest, and the blocks' sizes."""
-    _, block, sizes = np.unique(-np.asarray(scores, np.float64), return_inverse=True, return_counts=True)
+    _, block, sizes = np.unique(
+        -np.asarray(scores, np.float64), return_inverse=True, return_counts=True
+    )
     return block, sizes
 
 
@@ -47,7 +49,10 @@ def average_precision(truth: ArrayLike, prediction: ArrayLike) -> float | None:
 
 
 def mean_over_groups(
-    metric: Callable[[ArrayLike, ArrayLike], float | None], truth: ArrayLike, prediction: ArrayLike, groups: ArrayLike
+    metric: Callable[[ArrayLike, ArrayLike], float | None],
+    truth: ArrayLike,
+    prediction: ArrayLike,
+    groups: ArrayLike,
 ) -> float | None:
     """The plain mean of a metric over the groups in which it is defined."""
     order = np.argsort(groups, kind="stable")

@@ -1,7 +1,6 @@
 """Runs a model on a task, or scores a file of predictions, and keeps the result."""
 
 from citebench.runs.record import Result
-from citebench.runs.runner import run, score
 from citebench.runs.verification import verify
 
-__all__ = ["Result", "run", "score", "verify"]
+__all__ = ["Result", "verify"]

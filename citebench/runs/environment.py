@@ -9,12 +9,23 @@ from typing import Any
 
 from citebench import __version__
 
-_LIBRARIES = ("numpy", "scipy", "polars", "numba", "sklearn", "torch", "torch_geometric", "transformers")
+_LIBRARIES = (
+    "numpy",
+    "scipy",
+    "polars",
+    "numba",
+    "sklearn",
+    "torch",
+    "torch_geometric",
+    "transformers",
+)
 
 
 def versions() -> dict[str, str]:
     """Our version, Python's, and those of the numerical libraries that the run imported."""
-    loaded = {name: str(sys.modules[name].__version__) for name in _LIBRARIES if sys.modules.get(name)}
+    loaded = {
+        name: str(sys.modules[name].__version__) for name in _LIBRARIES if sys.modules.get(name)
+    }
     return {"citebench": __version__, "python": platform.python_version(), **loaded}
 
 
@@ -38,7 +49,9 @@ def peak_memory_mb() -> int | None:
         return None
     import resource
 
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> (20 if sys.platform == "darwin" else 10)
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> (
+        20 if sys.platform == "darwin" else 10
+    )
 
 
 def forget_peak_memory() -> None:

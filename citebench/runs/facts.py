@@ -7,19 +7,23 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from citebench.corpus import Corpus, Documents, store
-from citebench.datasets import Data, Dataset, open_dataset
+from citebench.data.corpus import Corpus, Documents, store
+from citebench.data.datasets import Data, Dataset, open_dataset
 from citebench.errors import CitebenchError
 from citebench.registry import find, registry
 from citebench.runs.runner import task_type
 from citebench.tasks import Options
-from citebench.tasks.forecast import ForecastTask
-from citebench.tasks.years import LONGEST_DEFAULT_HORIZON
+from citebench.tasks.citations.base import CitationTask
+from citebench.tasks.citations.years import LONGEST_DEFAULT_HORIZON
 
 
-def info(data: Data, *, task: str | None = None, last_full_year: int | None = None) -> dict[str, Any]:
+def info(
+    data: Data, *, task: str | None = None, last_full_year: int | None = None
+) -> dict[str, Any]:
     """Facts about a data set, and the tasks that it supports. `task` says what `demo` or a path is to be read for."""
-    dataset = open_dataset(data, last_full_year, holds=task and find("task", task, registry().tasks).holds)
+    dataset = open_dataset(
+        data, last_full_year, holds=task and find("task", task, registry().tasks).holds
+    )
     content = dataset.corpus
     facts = {"name": dataset.name, "simulated": content.simulated, "papers": len(content)}
     if isinstance(content, Corpus):
@@ -29,9 +33,17 @@ def info(data: Data, *, task: str | None = None, last_full_year: int | None = No
     else:
         facts |= {"sentences": content.sentences.height}
     tasks = {
-        spec.name: _support(spec.name, dataset) for spec in registry().tasks if spec.holds == store.kind_of(content)
+        spec.name: _support(spec.name, dataset)
+        for spec in registry().tasks
+        if spec.holds == store.kind_of(content)
     }
-    return {"remarks": [], **facts, "tasks": tasks, "fingerprint": content.fingerprint(), "credit": dataset.credit}
+    return {
+        "remarks": [],
+        **facts,
+        "tasks": tasks,
+        "fingerprint": content.fingerprint(),
+        "credit": dataset.credit,
+    }
 
 
 def _of_corpus(corpus: Corpus) -> dict[str, Any]:
@@ -51,9 +63,13 @@ def _of_corpus(corpus: Corpus) -> dict[str, Any]:
     }
     table = pl.DataFrame(columns)
     if corpus.counts is not None:
-        outside = pl.Series(by_year(corpus.counts["year"].to_numpy(), corpus.counts["count"].to_numpy()))
+        outside = pl.Series(
+            by_year(corpus.counts["year"].to_numpy(), corpus.counts["count"].to_numpy())
+        )
         table = table.with_columns(
-            outside_counts=pl.when(pl.col("year").is_between(corpus.first_counted_year, corpus.last_year)).then(outside)
+            outside_counts=pl.when(
+                pl.col("year").is_between(corpus.first_counted_year, corpus.last_year)
+            ).then(outside)
         )
     return {
         "citations": corpus.citations.height,
@@ -73,11 +89,17 @@ def _support(task: str, dataset: Dataset[Any]) -> dict[str, Any]:
     """Whether the task runs, why not, and for each horizon the first and last test year."""
     kind, test_years = task_type(task), {}
     try:
-        if issubclass(kind, ForecastTask):
+        if issubclass(kind, CitationTask):
             for horizon in range(1, LONGEST_DEFAULT_HORIZON + 1):
-                years = range(dataset.corpus.first_counted_year + horizon, dataset.corpus.last_full_year - horizon + 1)
+                years = range(
+                    dataset.corpus.first_counted_year + horizon,
+                    dataset.corpus.last_full_year - horizon + 1,
+                )
                 if first := _first_that_works(kind, dataset, horizon, years):
-                    test_years[horizon] = [first, _first_that_works(kind, dataset, horizon, reversed(years))]
+                    test_years[horizon] = [
+                        first,
+                        _first_that_works(kind, dataset, horizon, reversed(years)),
+                    ]
             if not test_years:
                 kind.make_plan(dataset, Options())
         else:
@@ -88,7 +110,7 @@ def _support(task: str, dataset: Dataset[Any]) -> dict[str, Any]:
 
 
 def _first_that_works(
-    kind: type[ForecastTask], dataset: Dataset[Corpus], horizon: int, years: Iterable[int]
+    kind: type[CitationTask], dataset: Dataset[Corpus], horizon: int, years: Iterable[int]
 ) -> int | None:
     for year in years:
         try:

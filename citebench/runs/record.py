@@ -7,8 +7,8 @@ from typing import Any, Literal, Self
 import polars as pl
 from pydantic import BaseModel
 
+from citebench._support.files import atomic, digest, write_text
 from citebench.errors import CitebenchError
-from citebench.files import atomic, digest, write_text
 from citebench.metrics import LOWER_IS_BETTER
 from citebench.tasks import Metrics
 
@@ -62,20 +62,43 @@ class Result(BaseModel):
     def comparison_key(self) -> str:
         """Equal for two results exactly when their scores can be compared."""
         return digest(
-            [self.task, self.task_version, self.protocol, self.split, self.years, self.targets, self.fingerprint]
+            [
+                self.task,
+                self.task_version,
+                self.protocol,
+                self.split,
+                self.years,
+                self.targets,
+                self.fingerprint,
+            ]
         )
 
     @property
     def key(self) -> str:
         """Names the result's files. It differs between any two runs that are not the same."""
         labels = [self.variant, self.trials] if self.variant or self.trials else []
-        return digest([self.comparison_key, self.model, self.configuration, self.max_targets, self.seed, *labels])
+        return digest(
+            [
+                self.comparison_key,
+                self.model,
+                self.configuration,
+                self.max_targets,
+                self.seed,
+                *labels,
+            ]
+        )
 
     @property
     def loss(self) -> float:
         """The ranking metric, with the sign that makes lower better; infinite if it is undefined."""
         value = self.metrics["total"].get(self.ranked_by or "")
-        return float("inf") if value is None else value if self.ranked_by in LOWER_IS_BETTER else -value
+        return (
+            float("inf")
+            if value is None
+            else value
+            if self.ranked_by in LOWER_IS_BETTER
+            else -value
+        )
 
     def path_in(self, out: Path) -> Path:
         """The record's place among the results in `out`."""
@@ -86,7 +109,9 @@ class Result(BaseModel):
         try:
             return pl.read_parquet(str(self.predictions), glob=False)
         except (OSError, pl.exceptions.PolarsError) as error:
-            raise CitebenchError(f"The predictions {self.predictions} are missing or damaged.") from error
+            raise CitebenchError(
+                f"The predictions {self.predictions} are missing or damaged."
+            ) from error
 
     def with_fields(self, **fields: Any) -> Self:
         """A copy with other values, checked as a stored record would be when it is read."""
@@ -108,12 +133,18 @@ class Result(BaseModel):
         try:
             fields = json.loads(path.read_bytes())
             if fields["format"] > FORMAT:
-                raise CitebenchError(f"{path} was written by a newer citebench. Upgrade to open it.")
+                raise CitebenchError(
+                    f"{path} was written by a newer citebench. Upgrade to open it."
+                )
             if "total" not in fields["metrics"] or "n" not in fields["metrics"]["total"]:
                 raise KeyError("total")
-            return cls.model_validate(fields | {"predictions": str(path.parent / Path(fields["predictions"]).name)})
+            return cls.model_validate(
+                fields | {"predictions": str(path.parent / Path(fields["predictions"]).name)}
+            )
         except (ValueError, KeyError, TypeError) as error:
-            raise CitebenchError(f"{path} is not a result record: {' '.join(str(error).split())[:200]}") from error
+            raise CitebenchError(
+                f"{path} is not a result record: {' '.join(str(error).split())[:200]}"
+            ) from error
 
 
 def results_folder(folder: str | Path | None) -> Path:
@@ -125,4 +156,6 @@ def stored_results(folder: Path) -> dict[Path, Result]:
     """The records in a folder, by their paths. Having none is an error."""
     if found := {path: Result.load(path) for path in sorted(folder.glob("*/*/*/[!.]*.json"))}:
         return found
-    raise CitebenchError(f"There are no results in {folder}. Make some with: citebench run ... --out {folder}")
+    raise CitebenchError(
+        f"There are no results in {folder}. Make some with: citebench run ... --out {folder}"
+    )

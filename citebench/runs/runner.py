@@ -3,77 +3,28 @@
 import re
 import shutil
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 from filelock import FileLock, Timeout
 
 from citebench import __version__
-from citebench.datasets import Data
+from citebench._support.files import cache_dir, digest
+from citebench.data.datasets import Data
 from citebench.errors import CitebenchError, ModelError, blame
-from citebench.files import cache_dir, digest, require_writable, write_text
 from citebench.model import Context
-from citebench.pages.tables import spreadsheet
 from citebench.registry import find, load, registry
 from citebench.runs import environment
-from citebench.runs.choice import Choice, shareable
+from citebench.runs.configured import ConfiguredModel, shareable
 from citebench.runs.record import Result
 from citebench.tasks import Options, Task
-from citebench.tasks.predictions import join_truth, read_predictions
+from citebench.tasks.predictions import join_truth
 
 # A killed run's process may take a moment to let go.
 _LOCK_SECONDS = 2
-
-
-def run(
-    task: str,
-    model: str,
-    data: Data = "demo",
-    *,
-    seed: int = 0,
-    settings: Mapping[str, object] | None = None,
-    device: str = "auto",
-    out: str | Path | None = "results",
-    **options: Any,
-) -> Result:
-    """Fit a model, score its predictions, and store both under `out` (None stores nothing).
-
-    `options` are `protocol`, `split`, `test_year`, `horizon`, `max_targets` and `last_full_year`.
-    An interrupted run resumes when it is called again with the same arguments.
-    """
-    task_options = Options.parse(options)
-    check_request(seed, device)
-    if out is not None:
-        require_writable(Path(out), "results")
-    choice = Choice.of(task, model, settings)
-    problem = open_task(task, data, task_options, choice.spec.task)
-    planned = describe(task, problem, choice.name).with_fields(seed=seed, **choice.describe())
-    result, table = execute(planned, problem, choice, device)
-    if out is None:
-        return result
-    for exhibit in problem.exhibits(table).values():
-        suffix, text = (".svg", exhibit) if isinstance(exhibit, str) else (".csv", spreadsheet(exhibit))
-        write_text(result.path_in(Path(out)).with_suffix(suffix), text)
-    return result.store(Path(out), table)
-
-
-def score(task: str, predictions: str | Path | pl.DataFrame, data: Data = "demo", **options: Any) -> Result:
-    """Score predictions made elsewhere, with the `options` of `run`. Nothing is stored."""
-    problem = open_task(task, data, Options.parse(options))
-    given, truth = read_predictions(predictions, problem.key), problem.truth()
-    try:
-        table = join_truth(problem.convert(given), truth, problem.key)
-    except CitebenchError as error:
-        years = "".join(f", {name} {value}" for name, value in problem.years.items())
-        raise CitebenchError(
-            f"{error} (Scoring the {problem.options.split} split of {problem.data_name!r}{years}.)"
-        ) from error
-    name = "predictions" if isinstance(predictions, pl.DataFrame) else Path(predictions).name
-    return describe(task, problem, name).with_fields(metrics=problem.score(table), versions=environment.versions())
 
 
 def task_type(task: str) -> type[Task]:
@@ -117,7 +68,7 @@ def describe(task: str, problem: Task, model: str) -> Result:
 
 
 def execute(
-    planned: Result, problem: Task, choice: Choice, device: str, digits: int | None = None
+    planned: Result, problem: Task, choice: ConfiguredModel, device: str, digits: int | None = None
 ) -> tuple[Result, pl.DataFrame]:
     """Do the run that `planned` describes. With `digits`, the predictions are rounded before they are scored."""
     truth, training = problem.truth(), problem.training()
@@ -127,7 +78,10 @@ def execute(
         notes, fitted = model.notes, time.perf_counter()
         with choice.checking():
             answers = problem.ask(partial(choice.predict, model))
-            seconds = {"fit": fitted - started + notes.earlier_seconds, "predict": time.perf_counter() - fitted}
+            seconds = {
+                "fit": fitted - started + notes.earlier_seconds,
+                "predict": time.perf_counter() - fitted,
+            }
             if digits:
                 answers = answers.with_columns(pl.selectors.float().round_sig_figs(digits))
             table = join_truth(answers, truth, problem.key)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import polars as pl
 
-from citebench.datasets import Data, open_dataset
+from citebench._support.progress import progress
+from citebench.data.datasets import Data, open_dataset
 from citebench.errors import CitebenchError, blame
-from citebench.progress import progress
 from citebench.registry import find, registry
 from citebench.runs.record import Result, results_folder, stored_results
 from citebench.runs.runner import describe, open_task
@@ -29,20 +29,26 @@ _FROM_THE_DATA = (
 Reopened = tuple[Task, Result, pl.DataFrame]
 
 
-def verify(folder: str | Path | None = None, data: Sequence[str | Path] = ()) -> dict[Path, str | None]:
+def verify(
+    folder: str | Path | None = None, data: Sequence[str | Path] = ()
+) -> dict[Path, str | None]:
     """Score every stored result again from its data. Returns each record's fault, or None if it is right.
 
     `data` gives the paths of data sets that have no registered or imported name.
     """
     root = results_folder(folder)
-    paths = {name: Path(path) for path in data for name in (Path(path).resolve().name, Path(path).stem)}
+    paths = {
+        name: Path(path) for path in data for name in (Path(path).resolve().name, Path(path).stem)
+    }
     if len(set(paths.values())) < len(set(map(Path, data))):
         raise CitebenchError("Two of the paths have the same name. Verify with one at a time.")
 
     @lru_cache(2)
     def reopen(task: str, name: str, options: Options) -> Reopened:
         source: Data = paths.get(name, name)
-        problem = open_task(task, open_dataset(source, holds=find("task", task, registry().tasks).holds), options)
+        problem = open_task(
+            task, open_dataset(source, holds=find("task", task, registry().tasks).holds), options
+        )
         return problem, describe(task, problem, ""), problem.truth()
 
     results, faults = stored_results(root), dict[Path, str | None]()
@@ -52,7 +58,9 @@ def verify(folder: str | Path | None = None, data: Sequence[str | Path] = ()) ->
                 with blame("Checking it failed"):
                     _check(result, reopen)
                 faults[path] = (
-                    None if path == result.path_in(root) else "The record does not match its file's name and place."
+                    None
+                    if path == result.path_in(root)
+                    else "The record does not match its file's name and place."
                 )
             except CitebenchError as error:
                 faults[path] = str(error).splitlines()[0]
@@ -79,7 +87,9 @@ def _check(result: Result, reopen: Callable[[str, str, Options], Reopened]) -> N
     stored = result.table()
     table = join_truth(stored.drop(set(truth.columns) - set(problem.key)), truth, problem.key)
     if not stored.select(truth.columns).equals(truth):
-        raise CitebenchError("The truth or the slices beside its predictions are not those of the data.")
+        raise CitebenchError(
+            "The truth or the slices beside its predictions are not those of the data."
+        )
     again = problem.score(table)
     claimed, found = (
         {(part, name): value for part, values in scores.items() for name, value in values.items()}
@@ -87,5 +97,9 @@ def _check(result: Result, reopen: Callable[[str, str, Options], Reopened]) -> N
     )
     for part, name in claimed | found:
         said, true = claimed.get((part, name)), found.get((part, name))
-        if said != true and (said is None or true is None or not math.isclose(said, true, rel_tol=1e-9, abs_tol=1e-9)):
-            raise CitebenchError(f"Its {name} for {part} is {said}, but its predictions score {true}.")
+        if said != true and (
+            said is None or true is None or not math.isclose(said, true, rel_tol=1e-9, abs_tol=1e-9)
+        ):
+            raise CitebenchError(
+                f"Its {name} for {part} is {said}, but its predictions score {true}."
+            )

@@ -10,12 +10,12 @@ from typing import Any
 
 import polars as pl
 
+from citebench._support.files import atomic, cache_dir
+from citebench._support.processes import WorkerPool
 from citebench.errors import CitebenchError
-from citebench.files import atomic, cache_dir
-from citebench.processes import Children
 from citebench.registry import source_file
 from citebench.runs import Result, environment
-from citebench.runs.choice import Choice
+from citebench.runs.configured import ConfiguredModel
 from citebench.runs.runner import execute, open_task
 from citebench.tasks import Options
 
@@ -58,11 +58,15 @@ class Job:
                     with atomic(copy) as scratch:
                         scratch.write_bytes(content)
                 places[name] = str(folder / str(number) / Path(path).parts[0])
-        model = f"{places.pop(_MODEL)}:{self.model.rpartition(':')[2]}" if _MODEL in places else self.model
+        model = (
+            f"{places.pop(_MODEL)}:{self.model.rpartition(':')[2]}"
+            if _MODEL in places
+            else self.model
+        )
         return replace(self, model=model, settings=self.settings | places)
 
 
-def perform(children: Children, job: Job, dataset: bytes) -> Outcome:
+def perform(children: WorkerPool, job: Job, dataset: bytes) -> Outcome:
     """Do a job in a child, so that its threads are limited, and a crash ends nothing else. A fault comes as text."""
     try:
         return children.call(_in_child, (job, dataset))
@@ -70,7 +74,7 @@ def perform(children: Children, job: Job, dataset: bytes) -> Outcome:
         return str(error)
 
 
-_children_of_a_worker = cache(Children)
+_children_of_a_worker = cache(WorkerPool)
 
 
 def perform_on_worker(job: Job, dataset: bytes, files: bytes, threads: int) -> Outcome:
@@ -81,10 +85,18 @@ def _in_child(work: tuple[Job, bytes]) -> Outcome:
     job, planned = work[0], work[0].planned
     logging.getLogger("citebench").setLevel(logging.WARNING)
     environment.forget_peak_memory()
-    choice = Choice.of(planned.task, job.model, job.settings)
+    choice = ConfiguredModel.of(planned.task, job.model, job.settings)
     problem = open_task(planned.task, pickle.loads(work[1]), job.options, choice.spec.task)
     # Copies of shipped files have other paths, and so another configuration.
-    changed = job.paths == choice.named_files() and choice.describe()["configuration"] != planned.configuration
-    if changed or (choice.spec.version, problem.version) != (planned.model_version, planned.task_version):
-        raise CitebenchError("The model, or a file that it names, changed during the sweep, or differs on the worker.")
+    changed = (
+        job.paths == choice.named_files()
+        and choice.describe()["configuration"] != planned.configuration
+    )
+    if changed or (choice.spec.version, problem.version) != (
+        planned.model_version,
+        planned.task_version,
+    ):
+        raise CitebenchError(
+            "The model, or a file that it names, changed during the sweep, or differs on the worker."
+        )
     return execute(planned, problem, choice, job.device, job.digits)

@@ -5,9 +5,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 
+from citebench._support.processes import WorkerPool
+from citebench._support.progress import log
 from citebench.errors import CitebenchError
-from citebench.processes import Children
-from citebench.progress import log
 from citebench.sweeps.job import Job, Outcome, perform, perform_on_worker
 
 Submit = Callable[[Job, bytes], Future[Outcome]]
@@ -16,7 +16,7 @@ _CONNECT_SECONDS = 10
 
 @contextmanager
 def local_pool(jobs: int, threads: int) -> Iterator[Submit]:
-    children = Children(threads)
+    children = WorkerPool(threads)
     with ThreadPoolExecutor(jobs) as callers:
         try:
             yield lambda job, dataset: callers.submit(perform, children, job, dataset)
@@ -30,7 +30,9 @@ def dask_pool(address: str, threads: int) -> Iterator[Submit]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise CitebenchError('--scheduler needs Dask. In a clone of citebench, run: pip install ".[dask]"') from error
+        raise CitebenchError(
+            '--scheduler needs Dask. In a clone of citebench, run: pip install ".[dask]"'
+        ) from error
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -9,15 +9,17 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from citebench._support.toml import read_toml
 from citebench.errors import CitebenchError, unknown_name
 from citebench.registry import find, registry, source_file
 from citebench.tasks import Options
-from citebench.toml import read_toml
 
 MAX_RUNS = 100_000
 Item = TypeVar("Item")
 # One value stands for a list of it.
-Several = Annotated[list[Item], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
+Several = Annotated[
+    list[Item], BeforeValidator(lambda value: value if isinstance(value, list) else [value])
+]
 
 
 class Entry(BaseModel):
@@ -83,7 +85,9 @@ def read_suite(path: Path) -> tuple[Suite, list[Cell]]:
 
 def _size(entry: Entry) -> int:
     axes = (entry.tasks, entry.data, entry.models, entry.test_years, entry.variants)
-    return prod(max(1, len(axis)) for axis in axes) * (prod(map(len, entry.grid.values())) + len(entry.seeds))
+    return prod(max(1, len(axis)) for axis in axes) * (
+        prod(map(len, entry.grid.values())) + len(entry.seeds)
+    )
 
 
 def _cells(entry: Entry, folder: Path) -> Iterator[Cell]:
@@ -95,16 +99,26 @@ def _cells(entry: Entry, folder: Path) -> Iterator[Cell]:
     for task in tasks:
         own = [spec.name for spec in found.models_for(task.name)]
         models = [
-            name for given in entry.models for name in (own if given == "all" else [given]) if name not in entry.exclude
+            name
+            for given in entry.models
+            for name in (own if given == "all" else [given])
+            if name not in entry.exclude
         ]
         for model, data in product(models, entry.data):
             holds = {spec.holds for spec in found.datasets if spec.name == data}
             if (model not in own and found.tasks_of(model)) or (holds and task.holds not in holds):
                 continue
             used |= {model, data}
-            for year, (variant, changes) in product(years, (entry.variants or {"default": {}}).items()):
+            for year, (variant, changes) in product(
+                years, (entry.variants or {"default": {}}).items()
+            ):
                 options = Options(
-                    entry.protocol, entry.split, year, entry.horizon, entry.max_targets, entry.last_full_year
+                    entry.protocol,
+                    entry.split,
+                    year,
+                    entry.horizon,
+                    entry.max_targets,
+                    entry.last_full_year,
                 )
                 candidates = [_beside(folder, entry.settings | point | changes) for point in grid]
                 # A variant may fix a setting of the grid.
@@ -122,7 +136,9 @@ def _cells(entry: Entry, folder: Path) -> Iterator[Cell]:
                     bool(entry.grid),
                     entry.digits,
                 )
-    if unused := [name for name in (*entry.models, *entry.data) if name not in {*used, "all", *entry.exclude}]:
+    if unused := [
+        name for name in (*entry.models, *entry.data) if name not in {*used, "all", *entry.exclude}
+    ]:
         raise CitebenchError(
             f"In the suite, {unused[0]!r} fits none of the tasks {', '.join(entry.tasks)} with its data and models."
         )
@@ -133,6 +149,8 @@ def _cells(entry: Entry, folder: Path) -> Iterator[Cell]:
 def _beside(folder: Path, settings: dict[str, Any]) -> dict[str, Any]:
     """A setting that begins with ./ or ../ is a path from the suite's folder."""
     return {
-        name: str((folder / value).resolve()) if isinstance(value, str) and value.startswith(("./", "../")) else value
+        name: str((folder / value).resolve())
+        if isinstance(value, str) and value.startswith(("./", "../"))
+        else value
         for name, value in settings.items()
     }

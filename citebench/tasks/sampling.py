@@ -5,13 +5,15 @@ from hashlib import blake2b
 import numpy as np
 import polars as pl
 
-from citebench.corpus import Floats
+from citebench.data.corpus import Floats
 
-VALIDATION_SHARE = 0.15
+_HASH_BITS = 64
+_BITS_OF_A_FLOAT = 53
 
 
 def lottery(ids: pl.Series, salt: str) -> Floats:
-    """A fixed number in [0, 1) for each id."""
-    prefix = f"{salt}:"
-    hashes = b"".join([blake2b((prefix + name).encode(), digest_size=8).digest() for name in ids.to_list()])
-    return (np.frombuffer(hashes, "<u8") >> 11) / 2.0**53
+    """A fixed number in [0, 1) for each of the `ids`. Another `salt` gives unrelated numbers."""
+    texts = (f"{salt}:{name}".encode() for name in ids.to_list())
+    hashes = b"".join([blake2b(text, digest_size=_HASH_BITS // 8).digest() for text in texts])
+    whole_numbers = np.frombuffer(hashes, "<u8") >> (_HASH_BITS - _BITS_OF_A_FLOAT)
+    return whole_numbers / 2.0**_BITS_OF_A_FLOAT

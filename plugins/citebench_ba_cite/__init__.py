@@ -5,5 +5,11 @@ from citebench import ModelSpec, hookimpl
 
 @hookimpl
 def register_models() -> list[ModelSpec]:
-    summary = "Six feature agents and a two-stage HGT, in which the venue acts only through exposure"
-    return [ModelSpec("ba-cite", f"{__name__}.model:BaCite", summary, task="cold-start", kind="published")]
+    summary = (
+        "Six feature agents and a two-stage HGT, in which the venue acts only through exposure"
+    )
+    return [
+        ModelSpec(
+            "ba-cite", f"{__name__}.model:BaCite", summary, task="cold-start", kind="published"
+        )
+    ]

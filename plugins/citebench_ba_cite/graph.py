@@ -17,8 +17,19 @@ LAYERS = 2
 FEATURES = ("R", "Q", "C", "H", "Y", "A1", "A2", "A3")
 KINDS = (PAPER, "author", "topic", "venue")
 # Citing -> cited is not among them: a new paper has no citers, and no other path of two steps ends with that edge.
-WITHOUT_VENUES: tuple[Relation, ...] = (("author", PAPER), (PAPER, "author"), ("topic", PAPER), (PAPER, "topic"))
-RELATIONS = (*WITHOUT_VENUES, ("venue", PAPER), (PAPER, "venue"), ("venue", "author"), ("author", "venue"))
+WITHOUT_VENUES: tuple[Relation, ...] = (
+    ("author", PAPER),
+    (PAPER, "author"),
+    ("topic", PAPER),
+    (PAPER, "topic"),
+)
+RELATIONS = (
+    *WITHOUT_VENUES,
+    ("venue", PAPER),
+    (PAPER, "venue"),
+    ("venue", "author"),
+    ("author", "venue"),
+)
 
 
 @dataclass(frozen=True)
@@ -43,15 +54,24 @@ class Births:
             marks = pl.concat(self._cohort_marks(born) for born in np.unique(cut.years).tolist())
             venues = cut.papers["venue"].drop_nulls().unique(maintain_order=True).to_list()
             prestige = self._agents.venue_marks(venues, cut.cut(year - 1))
-            self._graphs[year] = CohortGraph(cut, marks, np.array([prestige.get(venue, 1) / 5 for venue in venues]))
+            self._graphs[year] = CohortGraph(
+                cut, marks, np.array([prestige.get(venue, 1) / 5 for venue in venues])
+            )
         return self._graphs[year]
 
     def _cohort_marks(self, year: int) -> pl.DataFrame:
         if year not in self._marks:
-            cohort, past = self._corpus.cut(year).papers.filter(year=year), self._corpus.cut(year - 1)
-            venues = self._agents.venue_marks(cohort["venue"].drop_nulls().unique().sort().to_list(), past)
+            cohort, past = (
+                self._corpus.cut(year).papers.filter(year=year),
+                self._corpus.cut(year - 1),
+            )
+            venues = self._agents.venue_marks(
+                cohort["venue"].drop_nulls().unique().sort().to_list(), past
+            )
             marks = self._agents.assess(cohort, past, venues)
-            self._marks[year] = marks.with_columns(Y=pl.lit((year - self._reference_year) / 15, pl.Float32))
+            self._marks[year] = marks.with_columns(
+                Y=pl.lit((year - self._reference_year) / 15, pl.Float32)
+            )
         return self._marks[year]
 
 
@@ -66,12 +86,16 @@ class CohortGraph:
         self.edges: dict[Relation, Edges] = {}
         for kind, matrix in members.items():
             self.edges[kind, PAPER] = Edges.from_matrix(matrix)
-            self.edges[PAPER, kind] = self.edges[kind, PAPER].reverse(np.arange(len(cut))[::-1].copy())
+            self.edges[PAPER, kind] = self.edges[kind, PAPER].reverse(
+                np.arange(len(cut))[::-1].copy()
+            )
         for sender, receiver in (("venue", "author"), ("author", "venue")):
             # One edge for each authorship.
             papers = self.edges[PAPER, receiver]
             through = self.edges[sender, PAPER].take(papers.src)
-            self.edges[sender, receiver] = Edges(through.ptr[papers.ptr], through.src, through.senders)
+            self.edges[sender, receiver] = Edges(
+                through.ptr[papers.ptr], through.src, through.senders
+            )
         written = authors.sum(axis=0)
         self._inputs = {
             PAPER: marks.select(FEATURES).to_numpy(order="c"),
@@ -86,5 +110,6 @@ class CohortGraph:
             {relation: self.edges[relation] for relation in relations}, targets, LAYERS, fanout
         )
         return Neighbourhood(
-            {kind: self._inputs[kind][rows].astype(np.float32) for kind, rows in nodes.items()}, blocks
+            {kind: self._inputs[kind][rows].astype(np.float32) for kind, rows in nodes.items()},
+            blocks,
         )

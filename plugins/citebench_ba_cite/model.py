@@ -36,7 +36,11 @@ class BaCite(NeuralModel[Births, Batch]):
     @cached_property
     def agents(self) -> Agents:
         settings = self.settings
-        judge = Judge(settings.language_model, settings.language_url, self.device) if settings.language_model else None
+        judge = (
+            Judge(settings.language_model, settings.language_url, self.device)
+            if settings.language_model
+            else None
+        )
         return Agents(settings.agents, self.ranking, judge)
 
     def prepare(self, cuts: list[Examples]) -> None:
@@ -47,7 +51,9 @@ class BaCite(NeuralModel[Births, Batch]):
             venues = cuts[0].corpus.papers["venue"].drop_nulls().unique()
             matched = sum(self.ranking.mark(venue) is not None for venue in venues)
             if not matched:
-                raise CitebenchError(f"None of the {len(venues)} venues up to {cuts[0].year} is in the ranking {path}.")
+                raise CitebenchError(
+                    f"None of the {len(venues)} venues up to {cuts[0].year} is in the ranking {path}."
+                )
             self.notes.details["venues_ranked"] = f"{matched} of {len(venues)}"
 
     def make_network(self) -> Network:
@@ -55,7 +61,9 @@ class BaCite(NeuralModel[Births, Batch]):
 
     def make_source(self, corpus: Corpus) -> Births:
         births = Births(corpus, self.agents, self.notes.details["reference_year"])
-        births.graph(corpus.last_full_year)  # now, not in the batch builder's thread, where Ctrl-C could not stop it
+        births.graph(
+            corpus.last_full_year
+        )  # now, not in the batch builder's thread, where Ctrl-C could not stop it
         return births
 
     def study(self, source: Births, cuts: list[Examples]) -> None:
@@ -67,22 +75,37 @@ class BaCite(NeuralModel[Births, Batch]):
         self, source: Births, query: Query, chosen: Ints, rng: np.random.Generator | None
     ) -> list[Part[Batch]]:
         graph, rows, fanout = source.graph(query.year), query.rows[chosen], self.settings.fanout
-        without_venues = graph.around(rows, WITHOUT_VENUES, fanout) if self.settings.two_stage else None
-        batch = Batch(graph.around(rows, RELATIONS, fanout), without_venues, torch.from_numpy(graph.venue_scores[rows]))
+        without_venues = (
+            graph.around(rows, WITHOUT_VENUES, fanout) if self.settings.two_stage else None
+        )
+        batch = Batch(
+            graph.around(rows, RELATIONS, fanout),
+            without_venues,
+            torch.from_numpy(graph.venue_scores[rows]),
+        )
         return [Part(batch, query, chosen)]
 
     def loss(self, part: Part[Batch]) -> Tensor:
         quartiles = torch.from_numpy(np.searchsorted(self._quartiles, part.labels)).to(self.device)
-        return self.network.loss(part.inputs, torch.from_numpy(part.labels).to(self.device, torch.float32), quartiles)
+        return self.network.loss(
+            part.inputs, torch.from_numpy(part.labels).to(self.device, torch.float32), quartiles
+        )
 
     def outputs(self, part: Part[Batch]) -> dict[str, Tensor]:
         outputs = self.network(part.inputs)
-        effects = {f"what_if_{name}": effect for name, effect in zip(CONTROLLABLE, outputs.effects.T, strict=True)}
+        effects = {
+            f"what_if_{name}": effect
+            for name, effect in zip(CONTROLLABLE, outputs.effects.T, strict=True)
+        }
         exposure = {"exposure": outputs.exposure[:, 0]} if self.settings.two_stage else {}
         return {"prediction": outputs.logs, **exposure, **effects}
 
     def shortfalls(self) -> list[str]:
-        offline = [] if self.settings.language_model else ["offline stand-ins for the language-model agents"]
+        offline = (
+            []
+            if self.settings.language_model
+            else ["offline stand-ins for the language-model agents"]
+        )
         return offline + super().shortfalls()
 
     def write_state(self, folder: Path) -> None:

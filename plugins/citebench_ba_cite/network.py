@@ -5,7 +5,12 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits, cosine_similarity, cross_entropy, dropout
+from torch.nn.functional import (
+    binary_cross_entropy_with_logits,
+    cosine_similarity,
+    cross_entropy,
+    dropout,
+)
 
 from citebench.kit.devices import autocast
 from citebench.kit.graph.hgt import BlockHGT
@@ -54,7 +59,11 @@ class Head(nn.Module):
 
     def __init__(self, inputs: int, hidden: int, outputs: int, rate: float) -> None:
         super().__init__()
-        self.hidden, self.out, self.rate = nn.Linear(inputs, hidden), nn.Linear(hidden, outputs), rate
+        self.hidden, self.out, self.rate = (
+            nn.Linear(inputs, hidden),
+            nn.Linear(hidden, outputs),
+            rate,
+        )
 
     def forward(self, x: Tensor) -> Tensor:
         with autocast(x.device, "float32"):  # a what-if effect is smaller than bfloat16's rounding
@@ -70,7 +79,9 @@ class Stage(nn.Module):
     def __init__(self, relations: tuple[Relation, ...], settings: BaCiteSettings) -> None:
         super().__init__()
         to_papers = tuple(relation for relation in relations if relation[1] == PAPER)
-        self.layers = nn.ModuleList(BlockHGT(each, settings.width, settings.heads) for each in (relations, to_papers))
+        self.layers = nn.ModuleList(
+            BlockHGT(each, settings.width, settings.heads) for each in (relations, to_papers)
+        )
 
     def forward(self, nodes: States, neighbourhood: Neighbourhood) -> Tensor:
         for layer, block in zip(self.layers, neighbourhood.blocks, strict=True):
@@ -86,7 +97,9 @@ class Network(nn.Module):
     def __init__(self, settings: BaCiteSettings) -> None:
         super().__init__()
         self.settings, width, rate = settings, settings.width, settings.dropout
-        self.inputs = nn.ModuleDict({kind: nn.Linear(len(FEATURES) if kind == PAPER else 1, width) for kind in KINDS})
+        self.inputs = nn.ModuleDict(
+            {kind: nn.Linear(len(FEATURES) if kind == PAPER else 1, width) for kind in KINDS}
+        )
         self.stage_a = Stage(RELATIONS, settings)
         self.stage_b = Stage(WITHOUT_VENUES, settings) if settings.two_stage else None
         joined = width + len(FEATURES) + 1
@@ -105,7 +118,12 @@ class Network(nn.Module):
 
         def joined(encoded: Tensor, last: Tensor) -> Tensor:
             return torch.cat(
-                [encoded.expand(len(versions), -1, -1), versions, last.expand(len(versions), -1, -1)], dim=2
+                [
+                    encoded.expand(len(versions), -1, -1),
+                    versions,
+                    last.expand(len(versions), -1, -1),
+                ],
+                dim=2,
             )
 
         state = joined(self._encode(self.stage_a, batch.whole), venue)
@@ -122,11 +140,23 @@ class Network(nn.Module):
         loss = self.group_loss(errors, high) if settings.group_dro else errors.mean()
         if settings.what_if:
             is_low = outputs.features[:, list(CONTROLLABLE.values())] < _LOW
-            loss = loss + 0.01 * (is_low * (-outputs.effects).relu() + 0.1 * outputs.effects.square()).mean(0).sum()
+            loss = (
+                loss
+                + 0.01
+                * (is_low * (-outputs.effects).relu() + 0.1 * outputs.effects.square())
+                .mean(0)
+                .sum()
+            )
         if settings.calibration and settings.two_stage:
             exposure = outputs.exposure[:, 0]
-            correlation = cosine_similarity(exposure - exposure.mean(), counts - counts.mean(), dim=0, eps=1e-4)
-            loss = loss + 0.005 * cross_entropy(self.quartile(outputs.exposure), quartiles) - 0.1 * correlation
+            correlation = cosine_similarity(
+                exposure - exposure.mean(), counts - counts.mean(), dim=0, eps=1e-4
+            )
+            loss = (
+                loss
+                + 0.005 * cross_entropy(self.quartile(outputs.exposure), quartiles)
+                - 0.1 * correlation
+            )
         if settings.adversary:
             guesses = self.adversary(ReverseGradient.apply(outputs.state))[:, 0]
             loss = loss + 0.05 * binary_cross_entropy_with_logits(guesses, high)
@@ -139,13 +169,18 @@ class Network(nn.Module):
         risks = (members * errors).sum(1) / members.sum(1).clamp(min=1)
         loss = (self.group_weights * risks).sum()
         with torch.no_grad():
-            weights = self.group_weights * torch.exp(0.1 * (risks - risks.mean()) / (risks.std(correction=0) + 1e-8))
+            weights = self.group_weights * torch.exp(
+                0.1 * (risks - risks.mean()) / (risks.std(correction=0) + 1e-8)
+            )
             weights = (weights / weights.sum()).clamp(0.1, 0.9)
             self.group_weights = weights / weights.sum()
         return loss
 
     def _encode(self, stage: Stage, neighbourhood: Neighbourhood) -> Tensor:
         device = self.group_weights.device
-        nodes = {kind: self.inputs[kind](torch.from_numpy(x).to(device)) for kind, x in neighbourhood.inputs.items()}
+        nodes = {
+            kind: self.inputs[kind](torch.from_numpy(x).to(device))
+            for kind, x in neighbourhood.inputs.items()
+        }
         encoded: Tensor = stage(nodes, neighbourhood)
         return encoded.float()

@@ -26,8 +26,13 @@ class VenueRanking:
         table = read_table(path, ("rank",))
         columns = [name for name in _NAME_COLUMNS if name in table.columns]
         if not columns:
-            raise CitebenchError(f"{path} needs a column of venue names, headed one of: {', '.join(_NAME_COLUMNS)}.")
-        grades = [str(grade).upper().replace(" ", "").removeprefix("CCF").lstrip("-") for grade in table["rank"]]
+            raise CitebenchError(
+                f"{path} needs a column of venue names, headed one of: {', '.join(_NAME_COLUMNS)}."
+            )
+        grades = [
+            str(grade).upper().replace(" ", "").removeprefix("CCF").lstrip("-")
+            for grade in table["rank"]
+        ]
         if not set(grades) & set(_GRADES):
             raise CitebenchError(f"{path} has none of the ranks {', '.join(_GRADES)}.")
         scale = _GRADES if "A*" in grades else _GRADES[1:]
@@ -35,7 +40,9 @@ class VenueRanking:
         for column in columns:
             for name, grade in zip(table[column], grades, strict=True):
                 if key := _plain(name or ""):
-                    marks[key] = max(marks.get(key, 1), 5 - scale.index(grade) if grade in scale else 1)
+                    marks[key] = max(
+                        marks.get(key, 1), 5 - scale.index(grade) if grade in scale else 1
+                    )
         return cls(marks)
 
     def mark(self, venue: str) -> float | None:
@@ -43,8 +50,12 @@ class VenueRanking:
         name = _plain(venue)
         if name in self.marks:
             return self.marks[name]
-        matches = process.extract(name, self._long_names, scorer=fuzz.token_sort_ratio, score_cutoff=_LIKENESS)
-        return next((self.marks[match] for match, _, _ in matches if _series(match) == _series(name)), None)
+        matches = process.extract(
+            name, self._long_names, scorer=fuzz.token_sort_ratio, score_cutoff=_LIKENESS
+        )
+        return next(
+            (self.marks[match] for match, _, _ in matches if _series(match) == _series(name)), None
+        )
 
 
 def _series(name: str) -> set[str]:

@@ -55,9 +55,13 @@ class BaCiteSettings(NeuralSettings):
             url = urlsplit(self.language_url)
             # Settings are stored in the result, so nothing that could be a key is let in, or repeated here.
             if "@" in url.netloc or url.query or url.fragment:
-                raise ValueError(f"language_url must hold no password and no query; put the key in {KEY_VARIABLE}")
+                raise ValueError(
+                    f"language_url must hold no password and no query; put the key in {KEY_VARIABLE}"
+                )
             if url.scheme not in {"http", "https"} or not url.hostname:
                 raise ValueError("language_url must be an address such as http://localhost:8000/v1")
             if not self.language_model:
-                raise ValueError("language_url also needs language_model, the name that the server knows")
+                raise ValueError(
+                    "language_url also needs language_model, the name that the server knows"
+                )
         return self

@@ -24,7 +24,11 @@ _FROM_HISTORY = {
 _TARGETS = {
     "impact": _FROM_HISTORY,
     "sequence": _FROM_HISTORY | {"in-degree": "simple:InDegree"},
-    "cold-start": {"mean": "simple:CohortMean", "median": "simple:CohortMedian", "trees": "trees:CohortTrees"},
+    "cold-start": {
+        "mean": "simple:CohortMean",
+        "median": "simple:CohortMedian",
+        "trees": "trees:CohortTrees",
+    },
 }
 
 
@@ -49,5 +53,7 @@ def register_models() -> list[ModelSpec]:
     return [
         *forecasting,
         *tracing,
-        ModelSpec("rule", f"{__name__}.tracing:CueRule", cue, task="source-tracing", kind="published"),
+        ModelSpec(
+            "rule", f"{__name__}.tracing:CueRule", cue, task="source-tracing", kind="published"
+        ),
     ]

@@ -18,7 +18,10 @@ class Mean(SavableModel):
 
     def fit(self, training: Training) -> None:
         logs = np.ma.concatenate(
-            [np.ma.array(np.log1p(cut.labels), mask=~cut.scored) for cut in training.recent(self.CUTS)]
+            [
+                np.ma.array(np.log1p(cut.labels), mask=~cut.scored)
+                for cut in training.recent(self.CUTS)
+            ]
         )
         self.level = np.expm1(np.ma.filled(self.centre(logs), 0))
 
@@ -59,10 +62,15 @@ class Persistence(Rule):
         counts = query.corpus.citation_counts
         steps: list[Ints | Floats]
         if query.same_year:
-            steps = [counts(last=year - 1) + counts(year - 1, year - 1) for year in query.step_years]
+            steps = [
+                counts(last=year - 1) + counts(year - 1, year - 1) for year in query.step_years
+            ]
         else:
             # Years that counts from outside do not cover are taken to be like those that they do.
-            known, age = query.year - query.corpus.first_counted_year + 1, query.year - query.corpus.years
+            known, age = (
+                query.year - query.corpus.first_counted_year + 1,
+                query.year - query.corpus.years,
+            )
             steps = [
                 counts(query.year - back) * ((np.minimum(age, back) + 1) / max(known, 1)).clip(1)
                 for back in range(query.horizon)
@@ -76,5 +84,7 @@ class InDegree(Rule):
 
     def predict(self, query: Query) -> pl.DataFrame:
         return query.answer(
-            np.stack([query.corpus.citation_counts(last=year) for year in query.step_years], axis=1)[query.rows]
+            np.stack(
+                [query.corpus.citation_counts(last=year) for year in query.step_years], axis=1
+            )[query.rows]
         )

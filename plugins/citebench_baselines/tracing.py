@@ -38,10 +38,16 @@ class CueRule(Rule):
 
     def predict(self, query: TracingQuery) -> pl.DataFrame:
         mentions, texts = mentions_in_running_text(query.documents)
-        cues = {paper: [match.start() for match in _CUE.finditer(text)] for paper, text in texts.items()}
+        cues = {
+            paper: [match.start() for match in _CUE.finditer(text)] for paper, text in texts.items()
+        }
         near = [
             bisect_left(cues[paper], start + _REACH) > bisect_left(cues[paper], start - _REACH + 1)
             for paper, start in mentions.select("id", "start").iter_rows()
         ]
-        hits = mentions.with_columns(near=pl.Series(near, dtype=pl.Boolean)).group_by(KEY).agg(pl.col("near").any())
+        hits = (
+            mentions.with_columns(near=pl.Series(near, dtype=pl.Boolean))
+            .group_by(KEY)
+            .agg(pl.col("near").any())
+        )
         return query.answer(by_reference(query.documents, hits)["near"].fill_null(False))

@@ -32,7 +32,9 @@ class TracingTrees(SavableModel):
         documents = Documents.join([examples.documents for examples in training.labelled])
         labels = np.concatenate([examples.labels for examples in training.labelled])
         features, words = _inputs(documents)
-        self.scorer, scores = WordScorer.fit(words, labels, documents.references["id"].rle_id().to_numpy())
+        self.scorer, scores = WordScorer.fit(
+            words, labels, documents.references["id"].rle_id().to_numpy()
+        )
         self.trees = HistGradientBoostingClassifier(
             max_iter=self.settings.rounds,
             learning_rate=self.settings.learning_rate,
@@ -45,7 +47,9 @@ class TracingTrees(SavableModel):
 
     def predict(self, query: TracingQuery) -> pl.DataFrame:
         features, words = _inputs(query.documents)
-        return query.answer(self.trees.predict_proba(np.column_stack([features, self.scorer.score(words)]))[:, 1])
+        return query.answer(
+            self.trees.predict_proba(np.column_stack([features, self.scorer.score(words)]))[:, 1]
+        )
 
     def write_state(self, folder: Path) -> None:
         write_estimators([self.trees, self.scorer.weights], folder / "trees.skops")
@@ -58,6 +62,9 @@ class TracingTrees(SavableModel):
 def _inputs(documents: Documents) -> tuple[Floats, sparse.csr_matrix]:
     mentions = mentions_in_context(documents)
     contexts = by_reference(
-        documents, mentions.group_by(KEY).agg(pl.col("text").unique(maintain_order=True).str.join(" "))
+        documents,
+        mentions.group_by(KEY).agg(pl.col("text").unique(maintain_order=True).str.join(" ")),
     )
-    return reference_features(documents, mentions).fill_null(-100).to_numpy(), bags(contexts["text"])
+    return reference_features(documents, mentions).fill_null(-100).to_numpy(), bags(
+        contexts["text"]
+    )

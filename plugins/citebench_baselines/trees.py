@@ -43,7 +43,9 @@ class MedianBooster:
     Absolute error alone stalls: most labels tie at 0, and so does the median of nearly every leaf.
     """
 
-    def __init__(self, mean: HistGradientBoostingRegressor, correction: HistGradientBoostingRegressor) -> None:
+    def __init__(
+        self, mean: HistGradientBoostingRegressor, correction: HistGradientBoostingRegressor
+    ) -> None:
         self.mean, self.correction = mean, correction
 
     @classmethod
@@ -86,19 +88,30 @@ class Trees(SavableModel):
         logs = np.log1p(np.concatenate([_by_step(cut.labels) for cut in cuts]))
         scored = np.concatenate([_by_step(cut.scored) for cut in cuts])
         weights = np.concatenate(
-            [np.full(len(cut), self.settings.cut_decay ** (cuts[0].year - cut.year)) for cut in cuts]
+            [
+                np.full(len(cut), self.settings.cut_decay ** (cuts[0].year - cut.year))
+                for cut in cuts
+            ]
         )
         for step, features in enumerate(self._features_by_step(cuts)):
             # A window's first years may hold no training paper.
             rows = scored[:, step] if scored[:, step].any() else scored[:, -1]
             self.boosters.append(
-                MedianBooster.fit(features[rows], logs[rows, step], weights[rows], self.settings, self.context.seed)
+                MedianBooster.fit(
+                    features[rows],
+                    logs[rows, step],
+                    weights[rows],
+                    self.settings,
+                    self.context.seed,
+                )
             )
 
     def predict(self, query: Query) -> pl.DataFrame:
         steps = zip(self.boosters, self._features_by_step([query]), strict=True)
         logs = np.stack([booster.predict(features) for booster, features in steps], axis=1)
-        rising = np.minimum.accumulate(logs[:, ::-1], axis=1)[:, ::-1]  # counts add up, so no step exceeds the next
+        rising = np.minimum.accumulate(logs[:, ::-1], axis=1)[
+            :, ::-1
+        ]  # counts add up, so no step exceeds the next
         return query.answer(np.expm1(rising).reshape(query.scored.shape))
 
     def features(self, corpus: Corpus, rows: Ints) -> Floats:
@@ -109,7 +122,10 @@ class Trees(SavableModel):
         first = queries[0]
         if first.same_year:
             # A row that is not yet in a year's graph is not scored there, so any other may stand in.
-            cuts = (first.corpus.cut(max(year, first.corpus.years[0])) for year in first.step_years.tolist())
+            cuts = (
+                first.corpus.cut(max(year, first.corpus.years[0]))
+                for year in first.step_years.tolist()
+            )
             return (self.features(cut, np.minimum(first.rows, len(cut) - 1)) for cut in cuts)
         features = np.concatenate([self.features(query.corpus, query.rows) for query in queries])
         return repeat(features, first.horizon if first.stepwise else 1)
@@ -118,7 +134,9 @@ class Trees(SavableModel):
         write_estimators([vars(booster) for booster in self.boosters], folder / "booster.skops")
 
     def read_state(self, folder: Path) -> None:
-        self.boosters = [MedianBooster(**pair) for pair in read_estimators(folder / "booster.skops")]
+        self.boosters = [
+            MedianBooster(**pair) for pair in read_estimators(folder / "booster.skops")
+        ]
 
 
 class CohortTrees(Trees):
@@ -127,7 +145,9 @@ class CohortTrees(Trees):
     Settings = CohortTreesSettings
 
     def features(self, corpus: Corpus, rows: Ints) -> Floats:
-        lengths = corpus.papers[rows].select(pl.col("title", "abstract").str.len_chars().fill_null(0).cast(pl.Float32))
+        lengths = corpus.papers[rows].select(
+            pl.col("title", "abstract").str.len_chars().fill_null(0).cast(pl.Float32)
+        )
         return np.hstack([super().features(corpus, rows), lengths.to_numpy()])
 
 

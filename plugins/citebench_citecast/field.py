@@ -42,7 +42,10 @@ class Field:
         for back in range(span):
             then = age - back
             self.typical[back] = (
-                self.levels[back] * self.curve[then.clip(0)] * (then >= 0) * (papers[back, then.clip(0)] > 0)
+                self.levels[back]
+                * self.curve[then.clip(0)]
+                * (then >= 0)
+                * (papers[back, then.clip(0)] > 0)
             )
         self._weights = received[:, 1:].sum(axis=1)
 
@@ -61,7 +64,9 @@ class Field:
         weights = np.sqrt(_MEMORY**back * self._weights[known] / (self._weights[known] + 200))
         slope, level = np.polyfit(-back, np.log(self.levels[known] / self.levels[0]), 1, w=weights)
         return np.exp(
-            level + np.clip(slope, -_FASTEST_GROWTH, _FASTEST_GROWTH) * np.cumsum(_DAMPING ** np.arange(1, horizon + 1))
+            level
+            + np.clip(slope, -_FASTEST_GROWTH, _FASTEST_GROWTH)
+            * np.cumsum(_DAMPING ** np.arange(1, horizon + 1))
         )
 
 

@@ -16,9 +16,9 @@ _AUTHOR_WEIGHT = 0.7
 
 def word_counts(corpus: Corpus) -> sparse.csr_matrix:
     """1 + ln(count) of each paper's words. They are hashed, so a cut's are the first rows of a later one's."""
-    counts = HashingVectorizer(n_features=2**16, alternate_sign=False, norm=None, dtype=np.float32).transform(
-        paper_texts(corpus)
-    )
+    counts = HashingVectorizer(
+        n_features=2**16, alternate_sign=False, norm=None, dtype=np.float32
+    ).transform(paper_texts(corpus))
     counts.data = 1 + np.log(counts.data)
     return counts
 
@@ -32,12 +32,17 @@ def promise(
 ) -> Floats:
     """A ridge regression of the standing of earlier papers, applied to this year's. All others get 0."""
     age, promised = standing.field.age, np.zeros(len(standing.evidence))
-    earlier, new = np.flatnonzero((age >= 1) & (age < _YEARS))[-_MOST_PAPERS:], np.flatnonzero(age == 0)
+    earlier, new = (
+        np.flatnonzero((age >= 1) & (age < _YEARS))[-_MOST_PAPERS:],
+        np.flatnonzero(age == 0),
+    )
     weights = standing.evidence[earlier] * 0.75 ** age[earlier]
     if not (len(new) and weights.any()):
         return promised
     rows = np.r_[earlier, new]
-    rarity = 1 + np.log((1 + len(earlier)) / (1 + np.bincount(words[earlier].indices, minlength=words.shape[1])))
+    rarity = 1 + np.log(
+        (1 + len(earlier)) / (1 + np.bincount(words[earlier].indices, minlength=words.shape[1]))
+    )
     parts = [
         _unit(words[rows] @ sparse.diags_array(rarity)),
         _unit(cites[rows]),
@@ -53,7 +58,9 @@ def promise(
         iter_lim=25,
     )[0]
     fitted = design @ coefficients
-    promised[new] = fitted[len(earlier) :] - fitted[: len(earlier)][age[earlier] == age[earlier[-1]]].mean()
+    promised[new] = (
+        fitted[len(earlier) :] - fitted[: len(earlier)][age[earlier] == age[earlier[-1]]].mean()
+    )
     return promised
 
 

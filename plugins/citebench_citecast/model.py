@@ -65,7 +65,10 @@ class Citecast(NetworkModel):
 
     def make_network(self) -> Ensemble:
         return Ensemble(
-            self.settings.members, self.notes.details["features"], self.width, self.notes.details["horizon"]
+            self.settings.members,
+            self.notes.details["features"],
+            self.width,
+            self.notes.details["horizon"],
         )
 
     def fit(self, training: Training) -> None:
@@ -77,7 +80,9 @@ class Citecast(NetworkModel):
         known = labels >= 0
         ratios = labels[known] / np.exp(median[known])
         shares = (weights[:, None] * np.exp(median))[known]
-        factor = PoissonRegressor(alpha=1e-3).fit(_of_the_mean(median, spread)[known], ratios + 1e-9, shares)
+        factor = PoissonRegressor(alpha=1e-3).fit(
+            _of_the_mean(median, spread)[known], ratios + 1e-9, shares
+        )
         self.notes.details["mean_factor"] = [*factor.coef_.tolist(), float(factor.intercept_)]
 
     def objective(self, training: Training) -> Objective[Batch]:
@@ -88,11 +93,16 @@ class Citecast(NetworkModel):
         self.network = network = self.make_network().to(self.device)
         network.centre.copy_(torch.from_numpy(features.mean(axis=0, dtype=np.float64)))
         network.scale.copy_(torch.from_numpy(features.std(axis=0, dtype=np.float64) + 1e-2))
-        tensors = [torch.from_numpy(table).to(self.device, torch.float32) for table in (features, offsets, labels)]
+        tensors = [
+            torch.from_numpy(table).to(self.device, torch.float32)
+            for table in (features, offsets, labels)
+        ]
         ladder = np.cumsum(weights / weights.sum())[:-1]
 
         def batch(_: int, rng: np.random.Generator) -> list[Batch]:
-            rows = torch.from_numpy(np.searchsorted(ladder, rng.random((settings.members, settings.batch_size))))
+            rows = torch.from_numpy(
+                np.searchsorted(ladder, rng.random((settings.members, settings.batch_size)))
+            )
             return [(tensors[0][rows], tensors[1][rows], tensors[2][rows])]
 
         def loss(part: Batch) -> Tensor:
@@ -103,7 +113,9 @@ class Citecast(NetworkModel):
     def predict(self, query: Query) -> pl.DataFrame:
         features, lead, field = self._describe(query, query.rows, word_counts(query.corpus))
         growth = 1 if "growth" in self.settings.without else field.growth(query.horizon)
-        median, spread = self._infer(features, lead + np.log(field.ahead(query.rows, query.horizon) * growth))
+        median, spread = self._infer(
+            features, lead + np.log(field.ahead(query.rows, query.horizon) * growth)
+        )
         *slopes, intercept = self.notes.details["mean_factor"]
         middle = np.exp(median)
         reach = _REACH * np.sqrt(spread**2 + _DRIFT**2 * np.arange(1, query.horizon + 1))
@@ -116,27 +128,42 @@ class Citecast(NetworkModel):
             "expected": middle * np.exp(_of_the_mean(median, spread) @ slopes + intercept),
         }
         rising = {name: np.maximum.accumulate(values, axis=1) for name, values in columns.items()}
-        return query.answer(**{name: values if query.stepwise else values[:, -1] for name, values in rising.items()})
+        return query.answer(
+            **{name: values if query.stepwise else values[:, -1] for name, values in rising.items()}
+        )
 
     def _gather(self, training: Training) -> tuple[Floats, Floats, Floats, Floats]:
         """The features, offsets, labels and weights of all cuts."""
         settings, horizon, tables = self.settings, training.horizon, list[tuple[Any, ...]]()
-        last, words = training.year if "short-windows" in settings.without else training.last_year, None
+        last, words = (
+            training.year if "short-windows" in settings.without else training.last_year,
+            None,
+        )
         for year in range(last, training.first_year - 1, -1):
             known = min(horizon, training.year + horizon - year)
             examples = training.examples(year, known)
             if examples.same_year:
-                raise CitebenchError("citecast makes forecasts, and the published protocol of sequence asks for none.")
+                raise CitebenchError(
+                    "citecast makes forecasts, and the published protocol of sequence asks for none."
+                )
             if not len(examples):
                 continue
-            shorter = [] if examples.stepwise else [training.examples(year, step).labels for step in range(1, known)]
+            shorter = (
+                []
+                if examples.stepwise
+                else [training.examples(year, step).labels for step in range(1, known)]
+            )
             counts = np.column_stack([*shorter, examples.labels])
             words = word_counts(examples.corpus) if words is None else words
-            chosen = np.linspace(0, len(examples) - 1, min(len(examples), settings.cut_rows)).astype(np.int64)
+            chosen = np.linspace(
+                0, len(examples) - 1, min(len(examples), settings.cut_rows)
+            ).astype(np.int64)
             features, lead, field = self._describe(examples, examples.rows[chosen], words)
             ahead = field.ahead(examples.rows, horizon)
             if "growth" not in settings.without:
-                realised = (np.diff(counts.sum(axis=0), prepend=0) + 20) / (ahead.sum(axis=0)[:known] + 20)
+                realised = (np.diff(counts.sum(axis=0), prepend=0) + 20) / (
+                    ahead.sum(axis=0)[:known] + 20
+                )
                 ahead[:, :known] *= realised**_HINDSIGHT
             labels = np.pad(counts[chosen], ((0, 0), (0, horizon - known)), constant_values=-1)
             tables.append(
@@ -153,11 +180,15 @@ class Citecast(NetworkModel):
         features, offsets, labels, weights = map(np.concatenate, zip(*tables, strict=True))
         return features, offsets, labels, weights
 
-    def _describe(self, query: Query, rows: Ints, words: sparse.csr_matrix) -> tuple[Floats, Floats, Field]:
+    def _describe(
+        self, query: Query, rows: Ints, words: sparse.csr_matrix
+    ) -> tuple[Floats, Floats, Field]:
         """The features of some rows, the lasting part of their lead, and their field."""
         standing = Standing(field := Field(query.corpus))
         alone = self.COHORTS and query.corpus.counts is not None
-        table = Features(query.corpus, standing, rows, words, alone=alone).table(self.settings.without)
+        table = Features(query.corpus, standing, rows, words, alone=alone).table(
+            self.settings.without
+        )
         return table, _PERSISTENCE * standing.recent[rows, None], field
 
     def _infer(self, features: Floats, offsets: Floats) -> tuple[Floats, Floats]:

@@ -24,4 +24,8 @@ def seasons(corpus: Corpus) -> Floats | None:
     citing, cited = (corpus.citations[end].to_numpy() for end in ("citing", "cited"))
     within = corpus.years[citing] == corpus.years[cited]
     backwards = places[citing[within]] > places[cited[within]]
-    return places if len(backwards) >= _FEWEST_CITATIONS and backwards.mean() >= _LEAST_AGREEMENT else None
+    return (
+        places
+        if len(backwards) >= _FEWEST_CITATIONS and backwards.mean() >= _LEAST_AGREEMENT
+        else None
+    )

@@ -40,16 +40,24 @@ class Reader:
         """The words around each mention, which for each reference are joined."""
         text = pl.col("text")
         before = text.str.slice(
-            (pl.col("start") - _WINDOW_BEFORE).clip(0), pl.col("start").clip(upper_bound=_WINDOW_BEFORE)
+            (pl.col("start") - _WINDOW_BEFORE).clip(0),
+            pl.col("start").clip(upper_bound=_WINDOW_BEFORE),
         )
-        around = pl.concat_str(before, pl.lit(" THISREF "), text.str.slice("end", _WINDOW_AFTER), pl.lit(" "), "role")
+        around = pl.concat_str(
+            before, pl.lit(" THISREF "), text.str.slice("end", _WINDOW_AFTER), pl.lit(" "), "role"
+        )
         return by_reference(
-            self._documents, self._mentions.group_by(KEY).agg(around.str.replace_all(r"\d+", "").str.join(" "))
+            self._documents,
+            self._mentions.group_by(KEY).agg(around.str.replace_all(r"\d+", "").str.join(" ")),
         ).to_series()
 
     def attention(self) -> pl.DataFrame:
         """How long the text stays with a reference, and in what manner it is cited."""
-        cited = self._mentions.select("id", "sentence", "section").unique(maintain_order=True).sort("id", "sentence")
+        cited = (
+            self._mentions.select("id", "sentence", "section")
+            .unique(maintain_order=True)
+            .sort("id", "sentence")
+        )
         gaps = cited.select(
             "id",
             "sentence",
@@ -58,32 +66,55 @@ class Reader:
             .fill_null(3)
             .clip(1, _LONGEST_PASSAGE),
         )
-        start, end, text, share = pl.col("start"), pl.col("end"), pl.col("text"), 1 / pl.col("company")
+        start, end, text, share = (
+            pl.col("start"),
+            pl.col("end"),
+            pl.col("text"),
+            1 / pl.col("company"),
+        )
         apart = (start - end.shift(1)).over("id", "sentence").fill_null(99) > 3
         before, after = (
             text.str.slice(0, start).str.tail(40).str.to_lowercase(),
             text.str.slice(end, 40).str.to_lowercase(),
         )
-        table = self._mentions.join(gaps, on=["id", "sentence"], maintain_order="left").with_columns(
-            run=apart.cum_sum()
-        )
+        table = self._mentions.join(
+            gaps, on=["id", "sentence"], maintain_order="left"
+        ).with_columns(run=apart.cum_sum())
         table = table.with_columns(
             single=pl.len().over("run") == 1,
             in_run=1 / pl.len().over("run"),
-            named=before.str.contains(r"\b(in|by|of|from|to|with|as|following|unlike|like|than|and) [\[(]?$")
+            named=before.str.contains(
+                r"\b(in|by|of|from|to|with|as|following|unlike|like|than|and) [\[(]?$"
+            )
             | before.str.contains(r"et al\.?,? ?[\[(]?$"),
             taken=before.str.contains(
                 r"inspir|motivat|based on|buil[dt]|extend|adapt|follow|similar to|adopt|same as|proposed (in|by)"
             ),
-            subject=after.str.contains(r"^\W*(propos|introduc|present|show|develop|use|is|was|has|have)"),
-            contrast=text.str.contains(r"(?i)however|unlike|in contrast|differ|limitation|whereas|instead"),
-            closest=text.str.contains(r"(?i)(most|closely) (related|similar|relevant)|closest|state.of.the.art|recent"),
+            subject=after.str.contains(
+                r"^\W*(propos|introduc|present|show|develop|use|is|was|has|have)"
+            ),
+            contrast=text.str.contains(
+                r"(?i)however|unlike|in contrast|differ|limitation|whereas|instead"
+            ),
+            closest=text.str.contains(
+                r"(?i)(most|closely) (related|similar|relevant)|closest|state.of.the.art|recent"
+            ),
             own=text.str.contains(
                 r"(?i)\b(we (propos|present|introduc)|in this (paper|work)|our (work|approach|method|model))"
             ),
             in_caption=pl.col("kind") == "figure",
         )
-        flags = ("single", "in_run", "named", "taken", "subject", "contrast", "closest", "own", "in_caption")
+        flags = (
+            "single",
+            "in_run",
+            "named",
+            "taken",
+            "subject",
+            "contrast",
+            "closest",
+            "own",
+            "in_caption",
+        )
         sums = table.group_by(KEY).agg(
             pl.col(flags).sum(),
             *(
@@ -103,9 +134,13 @@ class Reader:
         before = pl.col("text").str.slice(0, "start").str.tail(40)
         candidates = pl.concat(
             [
-                documents.references.select(*KEY, name=title.str.extract(r"^\W*([\w+-]{3,20}):"), weight=pl.lit(1.0)),
                 documents.references.select(
-                    *KEY, name=pl.col("authors").list.first().str.extract(r"(\w{4,})$"), weight=pl.lit(0.0)
+                    *KEY, name=title.str.extract(r"^\W*([\w+-]{3,20}):"), weight=pl.lit(1.0)
+                ),
+                documents.references.select(
+                    *KEY,
+                    name=pl.col("authors").list.first().str.extract(r"(\w{4,})$"),
+                    weight=pl.lit(0.0),
                 ),
                 self._mentions.select(
                     *KEY,
@@ -116,9 +151,9 @@ class Reader:
                 ),
             ]
         ).drop_nulls()
-        names = candidates.group_by(*KEY, name=pl.col("name").str.to_lowercase().str.strip_suffix("s")).agg(
-            pl.col("weight").max()
-        )
+        names = candidates.group_by(
+            *KEY, name=pl.col("name").str.to_lowercase().str.strip_suffix("s")
+        ).agg(pl.col("weight").max())
         names = names.with_columns(pl.col("weight") / pl.len().over("id", "name"))
         tokens = (
             pl.col("text")
@@ -161,10 +196,13 @@ class Reader:
         documents, text = self._documents, _stems(pl.col("text"))
         title = _stems(pl.col("title"))
         titles, title_pairs = (
-            self._vectors(documents.references.select(*KEY, term=terms), KEY) for terms in (title, _pairs(title))
+            self._vectors(documents.references.select(*KEY, term=terms), KEY)
+            for terms in (title, _pairs(title))
         )
         contexts = self._vectors(self._mentions.select(*KEY, term=text), KEY)
-        front = documents.papers.select("id", text=pl.concat_str("title", "abstract", separator=" ", ignore_nulls=True))
+        front = documents.papers.select(
+            "id", text=pl.concat_str("title", "abstract", separator=" ", ignore_nulls=True)
+        )
         ours = documents.sentences.filter(pl.col("text").str.contains(_OURS))
         parts = {
             "title": documents.papers.select("id", term=title),
@@ -174,9 +212,12 @@ class Reader:
             "text": documents.sentences.select("id", term=text),
         }
         vectors = {name: self._vectors(part, ["id"]) for name, part in parts.items()}
-        columns = {f"title_like_{name}": self._cosine(titles, part) for name, part in vectors.items()}
+        columns = {
+            f"title_like_{name}": self._cosine(titles, part) for name, part in vectors.items()
+        }
         columns |= {
-            f"contexts_like_{name}": self._cosine(contexts, vectors[name]) for name in ("title", "front", "text")
+            f"contexts_like_{name}": self._cosine(contexts, vectors[name])
+            for name in ("title", "front", "text")
         }
         columns |= {
             f"pairs_like_{name}": self._cosine(
@@ -191,22 +232,34 @@ class Reader:
 
     def place(self) -> pl.DataFrame:
         """How near its mentions stand to the paper's own claims, to its formulas, and to the start of its method."""
-        sentences, sentence, role, text = self._documents.sentences, pl.col("sentence"), pl.col("role"), pl.col("text")
+        sentences, sentence, role, text = (
+            self._documents.sentences,
+            pl.col("sentence"),
+            pl.col("role"),
+            pl.col("text"),
+        )
         claims = sentences.filter(pl.col("kind") == "body", text.str.contains(_CLAIM)).select(
             "id", "sentence", claim="sentence"
         )
         formulas = sentences.filter(kind="formula").select("id", "sentence", formula="sentence")
         table = (
-            self._mentions.join_asof(claims, on="sentence", by="id", strategy="nearest", check_sortedness=False)
+            self._mentions.join_asof(
+                claims, on="sentence", by="id", strategy="nearest", check_sortedness=False
+            )
             .join_asof(formulas, on="sentence", by="id", strategy="forward", check_sortedness=False)
             .join(claims.group_by("id").agg(first_claim=sentence.min()), on="id", how="left")
-            .join(sentences.group_by("id", "section").agg(opening=sentence.min()), on=["id", "section"])
+            .join(
+                sentences.group_by("id", "section").agg(opening=sentence.min()),
+                on=["id", "section"],
+            )
         )
         share = 1 / pl.col("company")
         reaches = {"claim": 3, "first_claim": 5, "formula": 2}
         sums = table.group_by(KEY).agg(
             *(
-                (share * (-(sentence - pl.col(name)).abs() / reach).exp()).sum().alias(f"near_{name}")
+                (share * (-(sentence - pl.col(name)).abs() / reach).exp())
+                .sum()
+                .alias(f"near_{name}")
                 for name, reach in reaches.items()
             ),
             opens_method=(share * (sentence - pl.col("opening") < 2) * (role == "method")).sum(),
@@ -214,7 +267,9 @@ class Reader:
             only_experiments=(role == "experiments").all(),
             only_related=(role == "related").all(),
             introduction_and_method=(role == "introduction").any() & (role == "method").any(),
-            as_a_tool=text.str.contains(r"(?i)data ?set|corpus|benchmark|implement|optimi[sz]er|simulator").mean(),
+            as_a_tool=text.str.contains(
+                r"(?i)data ?set|corpus|benchmark|implement|optimi[sz]er|simulator"
+            ).mean(),
             in_background=pl.col("heading").str.contains(r"(?i)prelim|background").sum(),
         )
         return by_reference(self._documents, sums).fill_null(0)
@@ -223,12 +278,16 @@ class Reader:
     def _rarity(self) -> pl.DataFrame:
         titles = self._query.library.references.select(term=_stems(pl.col("title")))
         terms = pl.concat([titles, titles.select(_pairs(pl.col("term")))])["term"].explode()
-        return terms.value_counts().select("term", rarity=((titles.height + 1) / (pl.col("count") + 1)).log())
+        return terms.value_counts().select(
+            "term", rarity=((titles.height + 1) / (pl.col("count") + 1)).log()
+        )
 
     def _vectors(self, terms: pl.DataFrame, key: list[str]) -> pl.DataFrame:
         counts = terms.explode("term").group_by(*key, "term").len().join(self._rarity, on="term")
         weight = (1 + pl.col("len").log()) * pl.col("rarity")
-        return counts.select(*key, "term", weight=weight / (weight**2).sum().over(key).sqrt().clip(1e-9))
+        return counts.select(
+            *key, "term", weight=weight / (weight**2).sum().over(key).sqrt().clip(1e-9)
+        )
 
     def _cosine(self, references: pl.DataFrame, papers: pl.DataFrame) -> pl.Series:
         products = (

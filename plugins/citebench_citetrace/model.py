@@ -37,12 +37,19 @@ class Citetrace(SavableModel):
         papers = references["id"].rle_id().to_numpy().astype(np.int64)
         scorer, words = WordScorer.fit(bags(pl.concat(contexts)), labels, papers)
         # A paper's own label must not be in the record that it is judged by.
-        works = references.select(work=title_key(pl.col("title")), source=labels, fold=papers % FOLDS)
+        works = references.select(
+            work=title_key(pl.col("title")), source=labels, fold=papers % FOLDS
+        )
         self._record = (
-            works.drop_nulls().group_by("work").agg(sources=pl.col("source").sum(), citers=pl.len()).sort("work")
+            works.drop_nulls()
+            .group_by("work")
+            .agg(sources=pl.col("source").sum(), citers=pl.len())
+            .sort("work")
         )
         elsewhere = works.select(
-            (pl.col("work").is_not_null() * (count.over("work") - count.over("work", "fold"))).alias(name)
+            (
+                pl.col("work").is_not_null() * (count.over("work") - count.over("work", "fold"))
+            ).alias(name)
             for name, count in {"sources": pl.col("source").sum(), "citers": pl.len()}.items()
         )
         features = self._relative(pl.concat(tables), words, elsewhere, papers)
@@ -52,7 +59,10 @@ class Citetrace(SavableModel):
         rows = analytic | (not only_articles)
         scale = features.std(axis=0) + 1e-6
         weights = _fit_ranking(
-            (features[rows] / scale).clip(-_CLIP, _CLIP), labels[rows], papers[rows], self.settings.penalty
+            (features[rows] / scale).clip(-_CLIP, _CLIP),
+            labels[rows],
+            papers[rows],
+            self.settings.penalty,
         )
         self._learned = {
             "words": scorer.weights,
@@ -62,32 +72,50 @@ class Citetrace(SavableModel):
         }
 
     def predict(self, query: TracingQuery) -> pl.DataFrame:
-        learned, references, (table, contexts) = self._learned, query.documents.references, self._read(query)
+        learned, references, (table, contexts) = (
+            self._learned,
+            query.documents.references,
+            self._read(query),
+        )
         papers = references["id"].rle_id().to_numpy().astype(np.int64)
         works = references.select(work=title_key(pl.col("title"))).join(
             self._record, on="work", how="left", maintain_order="left"
         )
-        features = self._relative(table, WordScorer(learned["words"]).score(bags(contexts)), works.fill_null(0), papers)
+        features = self._relative(
+            table, WordScorer(learned["words"]).score(bags(contexts)), works.fill_null(0), papers
+        )
         scores = (features / learned["scale"]).clip(-_CLIP, _CLIP) @ learned["weights"]
         return query.answer(
             np.exp(
                 _log_shares(
-                    scores - _FAR_BEHIND * (learned["only_articles"] & ~references["analytic"].to_numpy()), papers
+                    scores
+                    - _FAR_BEHIND * (learned["only_articles"] & ~references["analytic"].to_numpy()),
+                    papers,
                 )
             )
         )
 
     def _read(self, query: TracingQuery) -> tuple[pl.DataFrame, pl.Series]:
         reader, without = Reader(query), self.settings.without
-        tables = [reader.plain(), *(getattr(reader, group)() for group in get_args(Group) if group not in without)]
-        return pl.concat(tables, how="horizontal").drop(set(without) & {"analytic"}).cast(pl.Float32), reader.contexts()
+        tables = [
+            reader.plain(),
+            *(getattr(reader, group)() for group in get_args(Group) if group not in without),
+        ]
+        return pl.concat(tables, how="horizontal").drop(set(without) & {"analytic"}).cast(
+            pl.Float32
+        ), reader.contexts()
 
-    def _relative(self, table: pl.DataFrame, words: Floats, record: pl.DataFrame, papers: Ints) -> Floats:
+    def _relative(
+        self, table: pl.DataFrame, words: Floats, record: pl.DataFrame, papers: Ints
+    ) -> Floats:
         """All features, damped, and less their mean over each paper's references."""
         sources, citers = record["sources"].to_numpy(), record["citers"].to_numpy()
         learned = {"words": [words], "fame": [sources, (sources + 0.1) / (citers + 3)]}
         columns = [
-            column for name, columns in learned.items() if name not in self.settings.without for column in columns
+            column
+            for name, columns in learned.items()
+            if name not in self.settings.without
+            for column in columns
         ]
         values = np.column_stack([table.fill_null(0).to_numpy(), *columns]).astype(np.float64)
         values = np.sign(values) * np.log1p(np.abs(values))
@@ -113,7 +141,9 @@ def _log_shares(scores: Floats, papers: Ints) -> Floats:
     return lowered - np.log(np.bincount(papers, np.exp(lowered))[papers])
 
 
-def _fit_ranking(features: Floats, labels: NDArray[np.bool_], papers: Ints, penalty: float) -> Floats:
+def _fit_ranking(
+    features: Floats, labels: NDArray[np.bool_], papers: Ints, penalty: float
+) -> Floats:
     """Weights under which the sources get most of their paper's softmax. Each paper weighs the same, as in MAP."""
     sources = np.bincount(papers, labels)[papers]
     wanted = labels / np.maximum(sources, 1)

@@ -46,9 +46,12 @@ class SnapshotStart(nn.Module):
             # In a subgraph of its own, the sums at year nodes tell how large it is. A shared graph cannot.
             readout = snapshot.readout
             counts = [
-                np.bincount(readout.dst, readout.data & role > 0, len(targets)) for role in (Role.REFERENCE, Role.CITER)
+                np.bincount(readout.dst, readout.data & role > 0, len(targets))
+                for role in (Role.REFERENCE, Role.CITER)
             ]
-            state = state + self.sizes(torch.from_numpy(np.log1p(np.stack(counts, axis=1))).to(device, torch.float32))
+            state = state + self.sizes(
+                torch.from_numpy(np.log1p(np.stack(counts, axis=1))).to(device, torch.float32)
+            )
         return state
 
 
@@ -62,13 +65,17 @@ class SnapshotLayer(nn.Module):
             CompGAT(relation, width, heads, settings.co_weight, compare=settings.compgat)
             for relation in (REFERENCES, CITERS)
         )
-        self.metadata = MetadataGINs(width, update_metadata=not last, averaged=("venue", "year") if shared else ())
+        self.metadata = MetadataGINs(
+            width, update_metadata=not last, averaged=("venue", "year") if shared else ()
+        )
         self.readout = Readout(width, heads) if settings.readout else MeanReadout()
         self.mixer = None if last or shared else Mixer(width)
 
     def forward(self, year: _Year, depth: int, state: Tensor) -> Tensor:
         block, papers = year.snapshot.blocks[depth], year.nodes[PAPER]
-        year.nodes = self.metadata(block, year.nodes, self.references(block, papers) + self.citers(block, papers))
+        year.nodes = self.metadata(
+            block, year.nodes, self.references(block, papers) + self.citers(block, papers)
+        )
         state = self.readout(year.snapshot.readout, year.ages, year.nodes[PAPER], state)
         if self.mixer:
             year.nodes[PAPER] = self.mixer(year.snapshot.owners, year.nodes[PAPER], state)
@@ -82,15 +89,24 @@ class Encoder(nn.Module):
         super().__init__()
         self.width = width = settings.width
         positions, depths = range(settings.snapshots), range(settings.layers)
-        self.starts: Any = nn.ModuleList(SnapshotStart(text_width, width, shared=shared) for _ in positions)
+        self.starts: Any = nn.ModuleList(
+            SnapshotStart(text_width, width, shared=shared) for _ in positions
+        )
         self.structural: Any = nn.ModuleList(
-            nn.ModuleList(SnapshotLayer(settings, last=depth == depths[-1], shared=shared) for _ in positions)
+            nn.ModuleList(
+                SnapshotLayer(settings, last=depth == depths[-1], shared=shared) for _ in positions
+            )
             for depth in depths
         )
         self.temporal: Any = nn.ModuleList(
             nn.ModuleList(
                 nn.TransformerEncoderLayer(
-                    width, settings.heads, 4 * width, settings.temporal_dropout, "gelu", batch_first=True
+                    width,
+                    settings.heads,
+                    4 * width,
+                    settings.temporal_dropout,
+                    "gelu",
+                    batch_first=True,
                 )
                 for _ in range(settings.temporal_layers)
             )
@@ -106,14 +122,20 @@ class Encoder(nn.Module):
         for position, start in enumerate(self.starts):
             if snapshots := [snapshot for view in views if (snapshot := view.snapshots[position])]:
                 targets, nodes = views[0].targets, start.inputs(snapshots[0])
-                years[position] = [_Year(snapshot, age_classes(snapshot, targets), nodes) for snapshot in snapshots]
+                years[position] = [
+                    _Year(snapshot, age_classes(snapshot, targets), nodes) for snapshot in snapshots
+                ]
                 states[position] = torch.cat([start(snapshot, targets) for snapshot in snapshots])
 
         outputs = []
-        for depth, (structural, temporal) in enumerate(zip(self.structural, self.temporal, strict=True)):
+        for depth, (structural, temporal) in enumerate(
+            zip(self.structural, self.temporal, strict=True)
+        ):
             for position, versions in years.items():
                 pairs = zip(versions, states[position].chunk(len(views)), strict=True)
-                states[position] = torch.cat([structural[position](year, depth, state) for year, state in pairs])
+                states[position] = torch.cat(
+                    [structural[position](year, depth, state) for year, state in pairs]
+                )
             sequence = torch.stack([state.float() for state in states], dim=1)
             for layer in temporal:
                 sequence = layer(sequence, src_key_padding_mask=absent)

@@ -29,7 +29,9 @@ class Heads(nn.Module):
         super().__init__()
         self.settings, width, parts = settings, settings.width, settings.parts
         self.dropout = nn.Dropout(settings.head_dropout)
-        self.encoders = nn.ModuleDict({part: mlp(width, width) for part in parts if settings.disentangle})
+        self.encoders = nn.ModuleDict(
+            {part: mlp(width, width) for part in parts if settings.disentangle}
+        )
         self.predictors: Any = nn.ModuleDict({part: mlp(width, 1) for part in parts})
         if "diffusion" in parts:
             self.project = nn.Sequential(nn.Linear(width, width), nn.ELU(), nn.Linear(width, width))
@@ -45,7 +47,9 @@ class Heads(nn.Module):
     def forward(self, encoded: Tensor) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
         """Each part's representation, and its term of the predicted ln(1 + count)."""
         views = {part: self._encode(part, encoded) for part in self.predictors}
-        return views, {part: head(self.dropout(views[part]))[:, 0] for part, head in self.predictors.items()}
+        return views, {
+            part: head(self.dropout(views[part]))[:, 0] for part, head in self.predictors.items()
+        }
 
     def loss(self, encoded: Tensor, labels: Tensor, bins: Tensor) -> Tensor:
         """`encoded` holds the targets' intact graphs, then any positive and negative views."""
@@ -53,9 +57,13 @@ class Heads(nn.Module):
         auxiliary = []
         if len(encoded) > len(labels):
             augmented = self._encode("diffusion", encoded[len(labels) :])
-            intact, positive, negative = normalize(self.project(torch.cat([views["diffusion"], augmented]))).chunk(3)
+            intact, positive, negative = normalize(
+                self.project(torch.cat([views["diffusion"], augmented]))
+            ).chunk(3)
             # Equation 8 with one negative.
-            auxiliary.append(softplus((intact * (negative - positive)).sum(1) / self.settings.temperature).mean())
+            auxiliary.append(
+                softplus((intact * (negative - positive)).sum(1) / self.settings.temperature).mean()
+            )
         if "conformity" in views:
             auxiliary.append(cross_entropy(self.classify(views["conformity"]), bins))
         if self.settings.orthogonal and len(views) > 1:

@@ -7,7 +7,15 @@ from torch.nn.functional import leaky_relu, linear
 from citebench import Ints
 from citebench.kit.graph import ops
 from citebench.kit.graph.edges import Edges
-from citebench.kit.graph.layers import AGE_CLASSES, attention_map, attention_vector, lookup, own, role_flags, spread
+from citebench.kit.graph.layers import (
+    AGE_CLASSES,
+    attention_map,
+    attention_vector,
+    lookup,
+    own,
+    role_flags,
+    spread,
+)
 from citebench.kit.graph.selection import Role
 from citebench.kit.graph.snapshot import Block
 from citebench.kit.graph.timeline import PAPER, REFERENCES, Relation
@@ -23,27 +31,41 @@ class CompGAT(nn.Module):
     Without `compare`, it is GATv2: the message is `W_right h_j`, and strengths are not used.
     """
 
-    def __init__(self, relation: Relation, width: int, heads: int, co_weight: float, *, compare: bool) -> None:
+    def __init__(
+        self, relation: Relation, width: int, heads: int, co_weight: float, *, compare: bool
+    ) -> None:
         super().__init__()
         self.relation, self.co_weight = relation, co_weight if compare else 0.0
-        self.left, self.right, self.a = attention_map(width), attention_map(width), attention_vector(width, heads)
+        self.left, self.right, self.a = (
+            attention_map(width),
+            attention_map(width),
+            attention_vector(width, heads),
+        )
         self.compare = nn.Linear(2 * width, width) if compare else None
         self.norm = nn.LayerNorm(width)
 
     def forward(self, block: Block, papers: Tensor) -> Tensor:
         edges, receivers = block.edges[self.relation], own(block, PAPER, papers)
         right, left = self.right(papers), self.left(receivers)
-        alpha = ops.softmax(edges, ops.additive_scores(edges, right, spread(block, PAPER, left), self.a, 0.2))
+        alpha = ops.softmax(
+            edges, ops.additive_scores(edges, right, spread(block, PAPER, left), self.a, 0.2)
+        )
         if self.co_weight:
-            strengths = torch.from_numpy(edges.data[:, [0 if self.relation == REFERENCES else 1]]).to(papers.device)
+            strengths = torch.from_numpy(
+                edges.data[:, [0 if self.relation == REFERENCES else 1]]
+            ).to(papers.device)
             alpha = alpha.lerp(ops.softmax(edges, strengths), self.co_weight)
         base = spread(block, PAPER, receivers)
         if self.compare:
             # The weights of a paper sum to 1, so W_c is applied to nodes, not edges, and the paper's own
             # half of it leaves the sum. A paper without neighbours gets no such term.
             own_half, other_half = self.compare.weight.chunk(2, dim=1)
-            has_neighbour = torch.from_numpy(edges.degrees > 0).to(papers.device, torch.float32)[:, None]
-            base = base.addcmul(spread(block, PAPER, linear(left, own_half, self.compare.bias)), has_neighbour)
+            has_neighbour = torch.from_numpy(edges.degrees > 0).to(papers.device, torch.float32)[
+                :, None
+            ]
+            base = base.addcmul(
+                spread(block, PAPER, linear(left, own_half, self.compare.bias)), has_neighbour
+            )
             right = linear(right, other_half)
         return leaky_relu(self.norm(ops.aggregate(edges, right, alpha, base)), inplace=True)
 
@@ -57,7 +79,11 @@ class Readout(nn.Module):
 
     def __init__(self, width: int, heads: int) -> None:
         super().__init__()
-        self.paper, self.snapshot, self.out = attention_map(width), attention_map(width), nn.Linear(width, width)
+        self.paper, self.snapshot, self.out = (
+            attention_map(width),
+            attention_map(width),
+            nn.Linear(width, width),
+        )
         self.a, self.b = attention_vector(width, heads), attention_vector(width, heads)
         self.ages = nn.Parameter(torch.randn(AGE_CLASSES, width))
         self.roles = nn.Parameter(torch.randn(len(Role), width))
@@ -92,6 +118,8 @@ class Mixer(nn.Module):
     def forward(self, owners: Ints, papers: Tensor, state: Tensor) -> Tensor:
         paper_half, state_half = self.hidden.weight.chunk(2, dim=1)
         told = Edges.one_each(owners[: len(papers)], len(state))
-        hidden = ops.aggregate(told, linear(state, state_half, self.hidden.bias), base=linear(papers, paper_half))
+        hidden = ops.aggregate(
+            told, linear(state, state_half, self.hidden.bias), base=linear(papers, paper_half)
+        )
         out: Tensor = self.out(leaky_relu(hidden, inplace=True))
         return out

@@ -41,7 +41,9 @@ class DisentanglingModel(GraphModel[Views]):
     def study(self, source: Timeline, cuts: list[Examples]) -> None:
         super().study(source, cuts)
         self.network.heads.start_at(np.log1p(cuts[0].labels).mean())
-        counts = {examples.year: examples.corpus.citation_counts()[examples.rows] for examples in cuts}
+        counts = {
+            examples.year: examples.corpus.citation_counts()[examples.rows] for examples in cuts
+        }
         bounds = conformity_bounds(counts[cuts[0].year], self.settings.bins)
         self._bins = {year: np.searchsorted(bounds, values) for year, values in counts.items()}
 
@@ -73,16 +75,26 @@ class Dppdcc(DisentanglingModel):
         view_rng = rng if "diffusion" in self.settings.parts else None
         sizes = self.subgraph_sizes(graphs, rows, self.settings.first_hop, self.settings.second_hop)
         runs = self.split_by_size(sizes * (3 if view_rng else 1))
-        return [Part([self._history(graphs, rows[run], view_rng)], query, chosen[run]) for run in runs]
+        return [
+            Part([self._history(graphs, rows[run], view_rng)], query, chosen[run]) for run in runs
+        ]
 
-    def _history(self, graphs: list[YearGraph | None], rows: Ints, rng: np.random.Generator | None) -> History:
+    def _history(
+        self, graphs: list[YearGraph | None], rows: Ints, rng: np.random.Generator | None
+    ) -> History:
         settings, targets = self.settings, np.tile(rows, 3) if rng else rows
         selections = select_each(graphs, targets, settings.first_hop, settings.second_hop)
         if rng:
-            selections = [selection and self._augment(selection, len(rows), rng) for selection in selections]
+            selections = [
+                selection and self._augment(selection, len(rows), rng) for selection in selections
+            ]
         read_all = not settings.readout
         return History(
-            targets, [separate_subgraphs(s, settings.layers, read_all=read_all) if s else None for s in selections]
+            targets,
+            [
+                separate_subgraphs(s, settings.layers, read_all=read_all) if s else None
+                for s in selections
+            ],
         )
 
     def _augment(self, selection: Selection, targets: int, rng: np.random.Generator) -> Selection:

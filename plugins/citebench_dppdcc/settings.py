@@ -33,7 +33,9 @@ class NetworkSettings(GraphSettings):
     @property
     def parts(self) -> tuple[str, ...]:
         """The terms whose sum is the prediction."""
-        popular = [name for name in ("diffusion", "conformity") if self.disentangle and getattr(self, name)]
+        popular = [
+            name for name in ("diffusion", "conformity") if self.disentangle and getattr(self, name)
+        ]
         return (*popular, "contribution")
 
 

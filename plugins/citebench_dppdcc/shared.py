@@ -26,15 +26,21 @@ class SharedDppdcc(DisentanglingModel, SharedGraphModel[Views]):
         settings, targets = self.settings, query.rows[chosen]
         selections = select_each(self.window(source, query), targets, settings.first_hop)
         intact = [
-            shared_graph(selection, settings.layers, self.fanout) if selection else None for selection in selections
+            shared_graph(selection, settings.layers, self.fanout) if selection else None
+            for selection in selections
         ]
         views = [intact]
         # The two views would triple the cost of every step, so only some steps have them.
         if rng and "diffusion" in settings.parts and rng.random() < settings.augment_share:
-            views += [[snapshot and self._augment(snapshot, sign, rng) for snapshot in intact] for sign in (-1, 1)]
+            views += [
+                [snapshot and self._augment(snapshot, sign, rng) for snapshot in intact]
+                for sign in (-1, 1)
+            ]
         return [Part([History(targets, view) for view in views], query, chosen)]
 
     def _augment(self, snapshot: Snapshot, sign: int, rng: np.random.Generator) -> Snapshot:
         # By rank: the softmax of raw counts would take a single paper from a whole graph.
         ranks = pl.Series(sign * snapshot.graph.counts[snapshot.inputs[PAPER]]).rank().to_numpy()
-        return snapshot.without(rng.random(len(ranks)) < self.settings.drop_rate * ranks / ranks.mean())
+        return snapshot.without(
+            rng.random(len(ranks)) < self.settings.drop_rate * ranks / ranks.mean()
+        )

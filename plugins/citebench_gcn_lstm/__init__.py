@@ -12,6 +12,13 @@ _MODELS = {
 @hookimpl
 def register_models() -> list[ModelSpec]:
     return [
-        ModelSpec(name, f"{__name__}.model:{target}", summary, task="sequence", kind="published", pretrained=True)
+        ModelSpec(
+            name,
+            f"{__name__}.model:{target}",
+            summary,
+            task="sequence",
+            kind="published",
+            pretrained=True,
+        )
         for name, (target, summary) in _MODELS.items()
     ]

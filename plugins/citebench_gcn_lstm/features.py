@@ -22,7 +22,9 @@ class Year:
     def __init__(self, cut: Corpus, text: Floats, sets: tuple[FeatureSet, ...]) -> None:
         makers = {"author": _author_ranks, "venue": _venue_rank, "history": _history}
         columns = [column for name, make in makers.items() if name in sets for column in make(cut)]
-        self.features = np.nan_to_num(np.column_stack([text[: len(cut)], *columns]).astype(np.float32))
+        self.features = np.nan_to_num(
+            np.column_stack([text[: len(cut)], *columns]).astype(np.float32)
+        )
         self._cites = citation_matrix(cut)
 
     def __len__(self) -> int:
@@ -30,7 +32,11 @@ class Year:
 
     @cached_property
     def _normalised(self) -> sparse.csr_array:
-        linked = (self._cites + self._cites.T + sparse.eye_array(len(self))).astype(bool).astype(np.float32)
+        linked = (
+            (self._cites + self._cites.T + sparse.eye_array(len(self)))
+            .astype(bool)
+            .astype(np.float32)
+        )
         scale = sparse.diags_array(linked.sum(axis=1) ** -0.5)
         return sparse.csr_array(scale @ linked @ scale, dtype=np.float32)
 
@@ -64,4 +70,7 @@ def _venue_rank(cut: Corpus) -> list[Floats]:
 
 def _history(cut: Corpus) -> list[Floats]:
     year = cut.last_full_year
-    return [np.log1p(counts) for counts in (cut.citation_counts(), cut.citation_counts(year), year - cut.years)]
+    return [
+        np.log1p(counts)
+        for counts in (cut.citation_counts(), cut.citation_counts(year), year - cut.years)
+    ]

@@ -34,7 +34,11 @@ class GcnLstm(TextModel[Years, Batch]):
         return "abstract" in self.settings.features
 
     def prepare(self, cuts: list[Examples]) -> None:
-        if cuts[0].same_year and "window" in self.settings.model_fields_set and self.settings.window != cuts[0].horizon:
+        if (
+            cuts[0].same_year
+            and "window" in self.settings.model_fields_set
+            and self.settings.window != cuts[0].horizon
+        ):
             raise CitebenchError(
                 f"Under the published protocol the task sets the window. Use --horizon {self.settings.window}."
             )
@@ -42,15 +46,23 @@ class GcnLstm(TextModel[Years, Batch]):
         self.notes.details["outputs"] = 1 if cuts[0].same_year else cuts[0].horizon
 
     def make_network(self) -> Network:
-        inputs = self.text_width + sum(width for name, width in WIDTHS.items() if name in self.settings.features)
-        return Network(inputs, self.notes.details["outputs"], self.settings, graph=self.GRAPH, lstm=self.LSTM)
+        inputs = self.text_width + sum(
+            width for name, width in WIDTHS.items() if name in self.settings.features
+        )
+        return Network(
+            inputs, self.notes.details["outputs"], self.settings, graph=self.GRAPH, lstm=self.LSTM
+        )
 
     def make_source(self, corpus: Corpus) -> Years:
         text, sets = self.text_vectors(corpus), self.settings.features
-        return cache(lambda year: Year(corpus.cut(year), text, sets) if year >= corpus.years[0] else None)
+        return cache(
+            lambda year: Year(corpus.cut(year), text, sets) if year >= corpus.years[0] else None
+        )
 
     def study(self, source: Years, cuts: list[Examples]) -> None:
-        torch.nn.init.constant_(self.network.out.bias, np.log1p(cuts[0].labels[cuts[0].scored]).mean())
+        torch.nn.init.constant_(
+            self.network.out.bias, np.log1p(cuts[0].labels[cuts[0].scored]).mean()
+        )
 
     def make_parts(
         self, source: Years, query: Query, chosen: Ints, rng: np.random.Generator | None

@@ -33,10 +33,14 @@ class Batch:
 
     @classmethod
     def of(cls, years: list[Year | None], targets: Ints, *, graph: bool) -> "Batch":
-        present = torch.from_numpy(targets < np.array([[len(year) if year else 0] for year in years]))
+        present = torch.from_numpy(
+            targets < np.array([[len(year) if year else 0] for year in years])
+        )
         published = [(year, targets[targets < len(year)]) for year in years if year]
         if not graph:
-            return cls(present, np.concatenate([year.features[rows] for year, rows in published]), None)
+            return cls(
+                present, np.concatenate([year.features[rows] for year, rows in published]), None
+            )
         inputs, parts = [], []
         for year, rows in published:
             links = year.adjacency.take(rows)
@@ -52,11 +56,16 @@ class Network(nn.Module):
     The output is targets x years x `outputs`.
     """
 
-    def __init__(self, inputs: int, outputs: int, settings: GcnLstmSettings, *, graph: bool, lstm: bool) -> None:
+    def __init__(
+        self, inputs: int, outputs: int, settings: GcnLstmSettings, *, graph: bool, lstm: bool
+    ) -> None:
         super().__init__()
         width = settings.width if graph else inputs
         if graph:
-            self.first, self.second = nn.Linear(inputs, width, bias=False), nn.Linear(width, width, bias=False)
+            self.first, self.second = (
+                nn.Linear(inputs, width, bias=False),
+                nn.Linear(width, width, bias=False),
+            )
         self.lstm = nn.LSTM(width, settings.lstm_width) if lstm else None
         self.out = nn.Linear(settings.lstm_width if lstm else width, outputs)
 
@@ -69,5 +78,9 @@ class Network(nn.Module):
         places = batch.present.flatten().nonzero()[:, 0].to(device)
         years = nodes.new_zeros(batch.present.numel(), nodes.shape[1]).index_copy(0, places, nodes)
         years = years.unflatten(0, batch.present.shape)
-        with autocast(device, "float32"):  # rounding would add up over the years, and tie the predictions
-            return self.out(self.lstm(years.float())[0] if self.lstm else years.float()).transpose(0, 1)
+        with autocast(
+            device, "float32"
+        ):  # rounding would add up over the years, and tie the predictions
+            return self.out(self.lstm(years.float())[0] if self.lstm else years.float()).transpose(
+                0, 1
+            )

@@ -29,7 +29,9 @@ class Gnn(SharedGraphModel[History]):
         targets = query.rows[chosen]
         graphs = self.window(source, query) if self.settings.gru else source.window(query.year, 1)
         snapshots = [
-            shared_graph(selection, len(self.network.layers), self.fanout, RELATIONS) if selection else None
+            shared_graph(selection, len(self.network.layers), self.fanout, RELATIONS)
+            if selection
+            else None
             for selection in select_each(graphs, targets, first_hop=0)
         ]
         return [Part(History(targets, snapshots), query, chosen)]

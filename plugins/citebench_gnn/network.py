@@ -16,7 +16,14 @@ from citebench.kit.graph.timeline import CITERS, PAPER, REFERENCES, sender_kind
 from citebench_gnn.settings import GnnSettings
 
 KINDS = (PAPER, "author", "venue")
-RELATIONS = (REFERENCES, CITERS, ("author", PAPER), ("venue", PAPER), (PAPER, "author"), (PAPER, "venue"))
+RELATIONS = (
+    REFERENCES,
+    CITERS,
+    ("author", PAPER),
+    ("venue", PAPER),
+    (PAPER, "author"),
+    (PAPER, "venue"),
+)
 _COUNT_FEATURES = 5
 
 
@@ -47,7 +54,9 @@ class Layer(nn.Module):
             heard = dict.fromkeys(self.kinds, 0)
             for conv, relation in zip(self.convs, self.relations, strict=True):
                 links = edge_index(block.edges[relation], nodes[PAPER].device)
-                heard[relation[1]] += conv((nodes[sender_kind(relation)], itself[relation[1]]), links)
+                heard[relation[1]] += conv(
+                    (nodes[sender_kind(relation)], itself[relation[1]]), links
+                )
         return {kind: itself[kind] + heard[kind].relu() for kind in self.kinds}
 
 
@@ -67,7 +76,10 @@ class Network(nn.Module):
     def forward(self, history: History) -> Tensor:
         device = next(self.parameters()).device
         unborn = torch.zeros(len(history.targets), self.width, device=device)
-        years = torch.stack([self._encode(snapshot) if snapshot else unborn for snapshot in history.snapshots], dim=1)
+        years = torch.stack(
+            [self._encode(snapshot) if snapshot else unborn for snapshot in history.snapshots],
+            dim=1,
+        )
         years = years * history.present(device)[..., None]
         with autocast(device, "float32"):
             return self.head((self.gru(years)[0] if self.gru else years)[:, -1])[:, 0]
@@ -90,5 +102,13 @@ def _count_features(snapshot: Snapshot, papers: Ints) -> Floats:
         for relation in (REFERENCES, ("author", PAPER))
     ]
     return np.log1p(
-        np.stack([graph.counts[papers], graph.new_counts[papers], graph.year - graph.years[papers], *sizes], axis=1)
+        np.stack(
+            [
+                graph.counts[papers],
+                graph.new_counts[papers],
+                graph.year - graph.years[papers],
+                *sizes,
+            ],
+            axis=1,
+        )
     )

@@ -40,7 +40,9 @@ class Hierarchy:
 
     @classmethod
     def join(cls, history: History, citations: Floats) -> "Hierarchy":
-        snapshots = {position: snapshot for position, snapshot in enumerate(history.snapshots) if snapshot}
+        snapshots = {
+            position: snapshot for position, snapshot in enumerate(history.snapshots) if snapshot
+        }
         each = list(snapshots.values())
         blocks = [
             Block(
@@ -49,7 +51,10 @@ class Hierarchy:
                     for relation in layer[0].edges
                 },
                 {kind: sum(block.own[kind] for block in layer) for kind in layer[0].own},
-                {kind: Edges.side_by_side([block.copies[kind] for block in layer]) for kind in layer[0].copies},
+                {
+                    kind: Edges.side_by_side([block.copies[kind] for block in layer])
+                    for kind in layer[0].copies
+                },
             )
             for layer in zip(*(snapshot.blocks for snapshot in each), strict=True)
         ]
@@ -60,7 +65,16 @@ class Hierarchy:
             np.concatenate([snapshot.graph.counts[snapshot.papers] for snapshot in each]),
         )
         # Every paper is read out, in order, so the receiver of edge j is the snapshot of paper j.
-        return cls(history, citations, snapshots, blocks, readout, Edges.one_each(readout.dst, len(ages)), ages, counts)
+        return cls(
+            history,
+            citations,
+            snapshots,
+            blocks,
+            readout,
+            Edges.one_each(readout.dst, len(ages)),
+            ages,
+            counts,
+        )
 
 
 def snapshot_citations(selections: list[Selection | None], targets: int) -> Floats:

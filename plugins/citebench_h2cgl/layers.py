@@ -39,15 +39,23 @@ class CGIN(nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.compare, self.w, self.gin = mlp(width, width), nn.Linear(width, 1, bias=False), mlp(width, width)
+        self.compare, self.w, self.gin = (
+            mlp(width, width),
+            nn.Linear(width, 1, bias=False),
+            mlp(width, width),
+        )
         angles = torch.arange(MAX_COUNT + 1)[:, None] / 10000 ** (torch.arange(0, width, 2) / width)
-        self.register_buffer("sinusoid", torch.stack([angles.sin(), angles.cos()], -1).flatten(1), persistent=False)
+        self.register_buffer(
+            "sinusoid", torch.stack([angles.sin(), angles.cos()], -1).flatten(1), persistent=False
+        )
 
     def gather(self, block: Block, papers: Tensor, itself: Tensor, counts: Ints) -> Tensor:
         """The input of `gin`, which the caller applies together with a paper's other GINs."""
         edges, compared = block.edges[CITERS], self.compare(papers)
         keys = lookup(self.sinusoid, np.minimum(counts, MAX_COUNT)).add_(compared)
-        scores = ops.additive_scores(edges, keys, spread(block, PAPER, compared), self.w.weight, 0.01)
+        scores = ops.additive_scores(
+            edges, keys, spread(block, PAPER, compared), self.w.weight, 0.01
+        )
         return ops.aggregate(edges, papers, ops.softmax(edges, scores), itself)
 
 
@@ -60,17 +68,25 @@ class RGAT(nn.Module):
 
     def __init__(self, width: int, heads: int) -> None:
         super().__init__()
-        self.paper, self.snapshot, self.out = attention_map(width), attention_map(width), nn.Linear(width, width)
+        self.paper, self.snapshot, self.out = (
+            attention_map(width),
+            attention_map(width),
+            nn.Linear(width, width),
+        )
         self.a = attention_vector(width, heads)
         self.ages = nn.Parameter(torch.randn(AGE_CLASSES, width))
         self.roles = nn.Parameter(torch.randn(len(Role), width))
 
-    def forward(self, hierarchy: Hierarchy, block: Block | None, papers: Tensor, state: Tensor) -> Tensor:
+    def forward(
+        self, hierarchy: Hierarchy, block: Block | None, papers: Tensor, state: Tensor
+    ) -> Tensor:
         edges, values = hierarchy.readout, self.paper(papers)
         values = spread(block, PAPER, values) if block else values
         roles = role_flags(state.device) @ self.roles
         keys = ops.aggregate(Edges.one_each(edges.data, len(roles)), roles, base=values)
-        scores = ops.additive_scores(edges, keys, self.snapshot(state) + lookup(self.ages, hierarchy.ages), self.a, 0.2)
+        scores = ops.additive_scores(
+            edges, keys, self.snapshot(state) + lookup(self.ages, hierarchy.ages), self.a, 0.2
+        )
         out: Tensor = self.out(leaky_relu(ops.aggregate(edges, values, ops.softmax(edges, scores))))
         return out
 
@@ -80,7 +96,11 @@ class NodeUpdate(nn.Module):
 
     def __init__(self, width: int, kinds: tuple[str, ...], *, update_metadata: bool) -> None:
         super().__init__()
-        self.citers, self.references, self.snapshot = CGIN(width), mlp(width, width), mlp(width, width)
+        self.citers, self.references, self.snapshot = (
+            CGIN(width),
+            mlp(width, width),
+            mlp(width, width),
+        )
         self.metadata = MetadataGINs(width, update_metadata=update_metadata, kinds=kinds)
 
     def forward(self, hierarchy: Hierarchy, block: Block, nodes: States, state: Tensor) -> States:
@@ -92,7 +112,9 @@ class NodeUpdate(nn.Module):
             ops.aggregate(block.edges[REFERENCES], papers, base=itself),
             ops.aggregate(hierarchy.owners, state, base=itself),
         )
-        updated = self.metadata(block, nodes, summed((self.citers.gin, self.references, self.snapshot), heard))
+        updated = self.metadata(
+            block, nodes, summed((self.citers.gin, self.references, self.snapshot), heard)
+        )
         return {kind: leaky_relu(states, inplace=True) for kind, states in updated.items()}
 
 
@@ -106,6 +128,9 @@ class SnapshotGINs(nn.Module):
     def forward(self, citations: Tensor, states: Tensor) -> Tensor:
         itself = torch.eye(citations.shape[1], device=states.device)
         terms = []
-        for gin, counts in ((self.forwards, citations + itself), (self.backwards, citations.mT + itself)):
+        for gin, counts in (
+            (self.forwards, citations + itself),
+            (self.backwards, citations.mT + itself),
+        ):
             terms.append(gin(states + counts / counts.sum(2, keepdim=True) @ states))
         return leaky_relu(terms[0] + terms[1])

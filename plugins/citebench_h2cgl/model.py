@@ -35,12 +35,17 @@ class H2cgl(GraphModel[Hierarchy]):
         super().study(source, cuts)
         self.network.start_at(np.log1p(cuts[0].labels).mean())
         quantiles = np.quantile(cuts[0].labels, _DEFAULT_BOUND_QUANTILES, method="higher").clip(1)
-        self._bounds = self.settings.class_bounds or (int(quantiles[0]), int(max(quantiles[1], quantiles[0] + 1)))
+        self._bounds = self.settings.class_bounds or (
+            int(quantiles[0]),
+            int(max(quantiles[1], quantiles[0] + 1)),
+        )
         self.notes.details["class_bounds"] = list(self._bounds)
         # A count on a bound belongs to the lower class but the higher level.
         self._negatives = {
             cut.year: Negatives(
-                source.graph(cut.year), cut.rows, np.searchsorted(self._bounds, cut.labels, side="right")
+                source.graph(cut.year),
+                cut.rows,
+                np.searchsorted(self._bounds, cut.labels, side="right"),
             )
             for cut in cuts
         }
@@ -50,19 +55,30 @@ class H2cgl(GraphModel[Hierarchy]):
     ) -> list[Part[Hierarchy]]:
         graphs, rows = self.window(source, query), query.rows[chosen]
         papers = [rows]
-        if rng and self.settings.contrast_weight and (negatives := self._negatives[query.year]).exist:
+        if (
+            rng
+            and self.settings.contrast_weight
+            and (negatives := self._negatives[query.year]).exist
+        ):
             papers.append(np.array([negatives.draw(row, rng) for row in rows]))
-        sizes = np.sum([self.subgraph_sizes(graphs, group, self.settings.first_hop) for group in papers], axis=0)
+        sizes = np.sum(
+            [self.subgraph_sizes(graphs, group, self.settings.first_hop) for group in papers],
+            axis=0,
+        )
         return [
             Part(
-                self._hierarchy(graphs, np.concatenate([group[run] for group in papers]), augment=bool(rng)),
+                self._hierarchy(
+                    graphs, np.concatenate([group[run] for group in papers]), augment=bool(rng)
+                ),
                 query,
                 chosen[run],
             )
             for run in self.split_by_size(sizes * (2 if rng else 1))
         ]
 
-    def _hierarchy(self, graphs: list[YearGraph | None], targets: Ints, *, augment: bool) -> Hierarchy:
+    def _hierarchy(
+        self, graphs: list[YearGraph | None], targets: Ints, *, augment: bool
+    ) -> Hierarchy:
         settings = self.settings
         selections = select_each(graphs, targets, settings.first_hop)
         citations = snapshot_citations(selections, len(targets))
@@ -71,11 +87,17 @@ class H2cgl(GraphModel[Hierarchy]):
             targets, citations = np.tile(targets, 2), np.tile(citations, (2, 1, 1))
             little_cited = np.full(len(targets), -1.0)
             selections = [
-                whole and whole.drop(settings.drop_rate, little_cited, fixed_draws(whole, view_keys, self.context.seed))
+                whole
+                and whole.drop(
+                    settings.drop_rate,
+                    little_cited,
+                    fixed_draws(whole, view_keys, self.context.seed),
+                )
                 for whole in select_each(graphs, targets, settings.first_hop)
             ]
         snapshots = [
-            separate_subgraphs(selection, settings.layers - 1) if selection else None for selection in selections
+            separate_subgraphs(selection, settings.layers - 1) if selection else None
+            for selection in selections
         ]
         return Hierarchy.join(History(targets, snapshots), citations)
 

@@ -26,8 +26,15 @@ class Negatives:
 
     def tiers(self, target: int) -> Iterator[Ints]:
         """Candidates that are co-cited with it, share a reference, cite it, are cited by it; then all."""
-        citers, references = (edges.take(np.array([target])).src for edges in (self._citers, self._references))
-        for first, then in ((citers, self._references), (references, self._citers), (citers, None), (references, None)):
+        citers, references = (
+            edges.take(np.array([target])).src for edges in (self._citers, self._references)
+        )
+        for first, then in (
+            (citers, self._references),
+            (references, self._citers),
+            (citers, None),
+            (references, None),
+        ):
             papers = then.take(first).src if then else first
             levels = self._levels[papers]
             yield np.unique(papers[(levels >= 0) & (levels != self._levels[target])])

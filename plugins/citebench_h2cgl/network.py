@@ -27,7 +27,10 @@ class Encoder(nn.Module):
         self.inputs = InputMaps(text_width, width, (PAPER, *metadata))
         self.snapshot_input = nn.Linear(text_width, width)
         self.positions = nn.ParameterDict(
-            {kind: torch.randn(settings.snapshots, text_width) for kind in (PAPER, *metadata, "snapshot")}
+            {
+                kind: torch.randn(settings.snapshots, text_width)
+                for kind in (PAPER, *metadata, "snapshot")
+            }
         )
         depths = range(settings.layers)
         self.updates = nn.ModuleList(
@@ -39,7 +42,9 @@ class Encoder(nn.Module):
 
     def forward(self, hierarchy: Hierarchy) -> Tensor:
         device, positions = self.snapshot_input.weight.device, list(hierarchy.snapshots)
-        inputs, years = zip(*(self._start(snapshot, k) for k, snapshot in hierarchy.snapshots.items()), strict=True)
+        inputs, years = zip(
+            *(self._start(snapshot, k) for k, snapshot in hierarchy.snapshots.items()), strict=True
+        )
         nodes = {kind: torch.cat([states[kind] for states in inputs]) for kind in inputs[0]}
         states = torch.cat(years).repeat_interleave(len(hierarchy.citations), dim=0)
         citations = torch.from_numpy(hierarchy.citations[:, positions][:, :, positions]).to(device)
@@ -47,7 +52,9 @@ class Encoder(nn.Module):
         present = hierarchy.history.present(device)[:, positions, None]
 
         outputs = []
-        for depth, (readout, across, output) in enumerate(zip(self.readouts, self.across, self.outputs, strict=True)):
+        for depth, (readout, across, output) in enumerate(
+            zip(self.readouts, self.across, self.outputs, strict=True)
+        ):
             block = hierarchy.blocks[depth] if depth < len(self.updates) else None
             read = readout(hierarchy, block, nodes[PAPER], states)
             if block:

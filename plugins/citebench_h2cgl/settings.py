@@ -41,6 +41,8 @@ class H2cglSettings(GraphSettings):
 
     @model_validator(mode="after")
     def _bounds_rise(self) -> Self:
-        if self.class_bounds and not (len(self.class_bounds) == 2 and 0 < self.class_bounds[0] < self.class_bounds[1]):
+        if self.class_bounds and not (
+            len(self.class_bounds) == 2 and 0 < self.class_bounds[0] < self.class_bounds[1]
+        ):
             raise ValueError("class_bounds takes two rising counts, such as 10,100")
         return self

@@ -28,7 +28,12 @@ def adjacency(first: Ints, second: Ints, nodes: int) -> sparse.csr_array:
 
 
 def embed(
-    links: sparse.csr_array, width: int = 128, order: int = 10, mu: float = 0.2, theta: float = 0.5, seed: int = 0
+    links: sparse.csr_array,
+    width: int = 128,
+    order: int = 10,
+    mu: float = 0.2,
+    theta: float = 0.5,
+    seed: int = 0,
 ) -> Floats:
     """A vector of length 1 for each node, or of 0 for a node with no link. A tiny graph has fewer columns."""
     start, _ = factorise(links, width, seed)
@@ -43,12 +48,17 @@ def factorise(links: sparse.csr_array, width: int, seed: int) -> tuple[Floats, F
     own, other = np.log(share), np.log(np.maximum(noise / max(noise.sum(), 1e-300), 1e-300))
 
     def on_links(of_row: Floats, of_column: Floats) -> Callable[[Floats], Floats]:
-        values = np.repeat(of_row.astype(np.float32), degrees) + of_column.astype(np.float32)[links.indices]
+        values = (
+            np.repeat(of_row.astype(np.float32), degrees)
+            + of_column.astype(np.float32)[links.indices]
+        )
         return _multiplier(sparse.csr_array((values, links.indices, links.indptr), links.shape))
 
     # The links are symmetric, so the transpose is the same matrix with the two terms swapped.
     matrix, transposed = on_links(own, -other), on_links(-other, own)
-    basis: Floats = np.random.default_rng(seed).standard_normal((len(degrees), width + _OVERSAMPLING), np.float32)
+    basis: Floats = np.random.default_rng(seed).standard_normal(
+        (len(degrees), width + _OVERSAMPLING), np.float32
+    )
     for multiply in (matrix, *(transposed, matrix) * _POWER_ITERATIONS):
         basis = multiply(basis)
         singular, axes = _spectrum(basis)
@@ -57,12 +67,17 @@ def factorise(links: sparse.csr_array, width: int, seed: int) -> tuple[Floats, F
     return _unit(basis @ (axes * np.sqrt(singular))[:, :width].astype(np.float32)), singular[:width]
 
 
-def propagate(links: sparse.csr_array, start: Floats, order: int, mu: float, theta: float) -> Floats:
+def propagate(
+    links: sparse.csr_array, start: Floats, order: int, mu: float, theta: float
+) -> Floats:
     """Stage 2: a Chebyshev series of a band-pass filter, and the thin SVD of its result."""
     identity = sparse.eye_array(links.shape[0], dtype=np.float32, format="csr")
     looped = links + identity
     shifted = _multiplier(
-        sparse.csr_array((1 - mu) * identity - sparse.diags_array(1 / looped.sum(axis=1)) @ looped, dtype=np.float32)
+        sparse.csr_array(
+            (1 - mu) * identity - sparse.diags_array(1 / looped.sum(axis=1)) @ looped,
+            dtype=np.float32,
+        )
     )
     term: Floats = shifted(shifted(start)) / 2 - start
     before = start
@@ -71,7 +86,11 @@ def propagate(links: sparse.csr_array, start: Floats, order: int, mu: float, the
         if abs(weight := float(2 * (-1) ** number * iv(number, theta))) < _NEGLIGIBLE:
             break
         following = shifted(shifted(term))
-        for part in (term, term, before):  # in place: each of these is half a gigabyte at a million nodes
+        for part in (
+            term,
+            term,
+            before,
+        ):  # in place: each of these is half a gigabyte at a million nodes
             np.subtract(following, part, out=following)
         before, term = term, following
         filtered -= weight * term

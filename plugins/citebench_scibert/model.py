@@ -30,7 +30,9 @@ class Scibert(Reader, NeuralModel[pl.Series, list[Tensor]]):
         return paper_texts(corpus)
 
     def study(self, source: pl.Series, cuts: list[Examples]) -> None:
-        torch.nn.init.constant_(self.network.head.bias, np.log1p(np.concatenate([cut.labels for cut in cuts])).mean())
+        torch.nn.init.constant_(
+            self.network.head.bias, np.log1p(np.concatenate([cut.labels for cut in cuts])).mean()
+        )
 
     def make_parts(
         self, source: pl.Series, query: Query, chosen: Ints, rng: np.random.Generator | None

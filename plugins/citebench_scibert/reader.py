@@ -30,19 +30,29 @@ class Reader(NetworkModel):
         if settings.max_tokens > (
             most := min(encoder.config.max_position_embeddings, self._tokenizer.model_max_length)
         ):
-            raise CitebenchError(f"max_tokens is {settings.max_tokens}, but the checkpoint reads at most {most}.")
+            raise CitebenchError(
+                f"max_tokens is {settings.max_tokens}, but the checkpoint reads at most {most}."
+            )
         if settings.train_layers:
             lower, encoder = split(encoder, settings.train_layers)
-            self._frozen = FrozenLayers(lower, checkpoint_identity(settings.checkpoint), self.device, self.precision)
+            self._frozen = FrozenLayers(
+                lower, checkpoint_identity(settings.checkpoint), self.device, self.precision
+            )
         encoder.pooler = None
         return Regressor(encoder)
 
     def encode(self, texts: list[str]) -> list[tuple[list[int], list[Tensor]]]:
         """The network's inputs, in groups of about one length, each with its texts' positions."""
-        tokens = self._tokenizer(texts, truncation=True, max_length=self.settings.max_tokens)["input_ids"]
-        rows = self._frozen.states(tokens) if self._frozen else [torch.tensor(row) for row in tokens]
+        tokens = self._tokenizer(texts, truncation=True, max_length=self.settings.max_tokens)[
+            "input_ids"
+        ]
+        rows = (
+            self._frozen.states(tokens) if self._frozen else [torch.tensor(row) for row in tokens]
+        )
         return [(group, [rows[position] for position in group]) for group in by_length(tokens)]
 
     def shortfalls(self) -> list[str]:
         trained, layers = self.settings.train_layers, self.notes.details["layers"]
-        return [f"only the top {trained} of {layers} layers train"] * bool(trained) + super().shortfalls()
+        return [f"only the top {trained} of {layers} layers train"] * bool(
+            trained
+        ) + super().shortfalls()

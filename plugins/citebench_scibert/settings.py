@@ -13,7 +13,10 @@ _SPECTER = "sentence-transformers/allenai-specter"
 
 class ReaderSettings(NetworkSettings):
     # The checks are of the code, so a small checkpoint stands in.
-    QUICK: ClassVar[dict[str, Any]] = NetworkSettings.QUICK | {"checkpoint": MINILM, "max_tokens": 16}
+    QUICK: ClassVar[dict[str, Any]] = NetworkSettings.QUICK | {
+        "checkpoint": MINILM,
+        "max_tokens": 16,
+    }
     PAPER: ClassVar[dict[str, Any]] = {
         "train_layers": None,
         "max_tokens": 512,
@@ -36,7 +39,11 @@ class ReaderSettings(NetworkSettings):
 
     def model_name(self, registered: str) -> str:
         """Another checkpoint is never reported under this one's name."""
-        return registered if self.checkpoint == type(self).model_fields["checkpoint"].default else "transformer"
+        return (
+            registered
+            if self.checkpoint == type(self).model_fields["checkpoint"].default
+            else "transformer"
+        )
 
 
 class ScibertSettings(ReaderSettings, NeuralSettings):
@@ -58,7 +65,11 @@ class CohortSpecterSettings(SpecterSettings):
 
 
 class TracingScibertSettings(ReaderSettings):
-    PAPER: ClassVar[dict[str, Any]] = ReaderSettings.PAPER | {"epochs": 20, "batch_size": 16, "learning_rate": 5e-5}
+    PAPER: ClassVar[dict[str, Any]] = ReaderSettings.PAPER | {
+        "epochs": 20,
+        "batch_size": 16,
+        "learning_rate": 5e-5,
+    }
 
     negatives: int = Field(10, ge=1)
 

@@ -41,7 +41,10 @@ def sample(examples: list[TracingExamples], negatives: int) -> tuple[pl.Series, 
         each, papers = contexts(year.documents), year.documents.references["id"].rle_id().to_numpy()
         for rows in np.split(np.arange(len(year)), np.flatnonzero(np.diff(papers)) + 1):
             sources, others = rows[year.labels[rows]], rows[~year.labels[rows]]
-            drawn = [*sources, *(rng.choice(others, negatives * len(sources)) if len(others) else ())]
+            drawn = [
+                *sources,
+                *(rng.choice(others, negatives * len(sources)) if len(others) else ()),
+            ]
             texts += [each[row] for row in drawn]
             labels += year.labels[drawn].tolist()
     return pl.Series(texts, dtype=pl.String), np.array(labels, np.float32)
@@ -67,27 +70,38 @@ class TracingScibert(Reader):
         @lru_cache(1)
         def plan(epoch: int) -> list[Ints]:
             return np.array_split(
-                np.random.default_rng([self.context.seed, epoch, 1]).permutation(len(texts)), steps_per_epoch
+                np.random.default_rng([self.context.seed, epoch, 1]).permutation(len(texts)),
+                steps_per_epoch,
             )
 
         def batch(step: int, _: np.random.Generator) -> list[Part]:
             chosen = plan(step // steps_per_epoch)[step % steps_per_epoch]
             groups = self.encode(texts.gather(chosen).to_list())
-            return [(rows, torch.from_numpy(labels[chosen[group]]), len(group) / len(chosen)) for group, rows in groups]
+            return [
+                (rows, torch.from_numpy(labels[chosen[group]]), len(group) / len(chosen))
+                for group, rows in groups
+            ]
 
         def loss(part: Part) -> Tensor:
             rows, wanted, share = part
             with autocast(self.device, self.precision):
                 return (
-                    binary_cross_entropy_with_logits(self.network(rows), wanted.to(self.device), pos_weight=weight)
+                    binary_cross_entropy_with_logits(
+                        self.network(rows), wanted.to(self.device), pos_weight=weight
+                    )
                     * share
                 )
 
         def error() -> float | None:
             logits = self._logits(valid_texts[-settings.max_valid :].to_list())
-            given, wanted = torch.from_numpy(logits).float(), torch.from_numpy(valid_labels[-settings.max_valid :])
+            given, wanted = (
+                torch.from_numpy(logits).float(),
+                torch.from_numpy(valid_labels[-settings.max_valid :]),
+            )
             return (
-                binary_cross_entropy_with_logits(given, wanted, pos_weight=weight.cpu()).item() if len(logits) else None
+                binary_cross_entropy_with_logits(given, wanted, pos_weight=weight.cpu()).item()
+                if len(logits)
+                else None
             )
 
         return Objective(steps_per_epoch, batch, loss, error)
@@ -97,12 +111,25 @@ class TracingScibert(Reader):
 
     def _logits(self, texts: list[str]) -> Floats:
         # Each text once, in an order of its own: equal contexts then tie exactly, wherever they stand.
-        distinct, scores = sorted(set(texts), key=lambda text: (len(text), text)), dict[str, float]()
+        distinct, scores = (
+            sorted(set(texts), key=lambda text: (len(text), text)),
+            dict[str, float](),
+        )
         self.network.eval()
-        with progress("Reading contexts", len(distinct)) as bar, torch.no_grad(), autocast(self.device, self.precision):
+        with (
+            progress("Reading contexts", len(distinct)) as bar,
+            torch.no_grad(),
+            autocast(self.device, self.precision),
+        ):
             for start in range(0, len(distinct), _AT_ONCE):
                 for group, rows in self.encode(chunk := distinct[start : start + _AT_ONCE]):
-                    scores.update(zip((chunk[place] for place in group), self.network(rows).tolist(), strict=True))
+                    scores.update(
+                        zip(
+                            (chunk[place] for place in group),
+                            self.network(rows).tolist(),
+                            strict=True,
+                        )
+                    )
                 bar.advance(len(chunk))
         return np.array([scores[text] for text in texts])
 

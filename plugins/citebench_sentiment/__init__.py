@@ -16,4 +16,7 @@ def register_models() -> list[ModelSpec]:
         for name, (target, summary) in _PUBLISHED.items()
     ]
     summary = "k-means on the length of the sequence alone"
-    return [*published, ModelSpec("length", f"{__name__}.model:Length", summary, task="sentiment", kind="baseline")]
+    return [
+        *published,
+        ModelSpec("length", f"{__name__}.model:Length", summary, task="sentiment", kind="baseline"),
+    ]

@@ -42,13 +42,21 @@ def _of_one_length(series: Floats) -> Floats:
         return (energy / (1.5 * _C * (edges[0] - edges[1]))) ** 1.5
 
     def from_spectrum(power: Floats) -> Floats:
-        bands = [(low, min(low + ceil(last / 3) - 1, last)) for low in range(1, last + 1, ceil(last / 3))]
-        return _cube_root_mean([rate(2 * power[:, low : high + 1].sum(axis=1), low, high) for low, high in bands])
+        bands = [
+            (low, min(low + ceil(last / 3) - 1, last)) for low in range(1, last + 1, ceil(last / 3))
+        ]
+        return _cube_root_mean(
+            [rate(2 * power[:, low : high + 1].sum(axis=1), low, high) for low, high in bands]
+        )
 
     def from_differences(*, periodic: bool) -> list[Floats]:
         second, third = [], []
         for lag in range(2, last + 1):
-            steps = series - np.roll(series, -lag, axis=1) if periodic else series[:, :-lag] - series[:, lag:]
+            steps = (
+                series - np.roll(series, -lag, axis=1)
+                if periodic
+                else series[:, :-lag] - series[:, lag:]
+            )
             second.append(((steps * steps).mean(axis=1) / _C2) ** 1.5 / lag)
             # A cube root would blow up the rounding error of a sum that is 0.
             third.append((steps * steps * steps).mean(axis=1).round(14) / (_C3 * lag))

@@ -25,7 +25,10 @@ def kmeans(points: Floats, clusters: int, restarts: int, rng: np.random.Generato
         labels = distances.argmin(axis=1)
         members = (labels[:, None] == np.arange(clusters)[:, None]).astype(np.float64)
         sizes = members.sum(axis=2, keepdims=True)
-        before, centres = centres, np.where(sizes > 0, members @ points / np.maximum(sizes, 1), centres)
+        before, centres = (
+            centres,
+            np.where(sizes > 0, members @ points / np.maximum(sizes, 1), centres),
+        )
         if np.abs(centres - before).max() < 1e-3:
             break
     return labels[distances.min(axis=1).sum(axis=1).argmin()]
@@ -33,4 +36,6 @@ def kmeans(points: Floats, clusters: int, restarts: int, rng: np.random.Generato
 
 def _distances(points: Floats, centres: Floats) -> Floats:
     """Squared, as restarts x centres x points."""
-    return ((centres**2).sum(axis=2, keepdims=True) - 2 * centres @ points.T + (points**2).sum(axis=1)).clip(0)
+    return (
+        (centres**2).sum(axis=2, keepdims=True) - 2 * centres @ points.T + (points**2).sum(axis=1)
+    ).clip(0)

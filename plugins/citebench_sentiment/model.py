@@ -38,13 +38,18 @@ class Clustering(Rule):
         raw = np.column_stack(list(features.values())).astype(np.float64)
         spread = raw.std(axis=0)
         points = (raw - raw.mean(axis=0)) / np.where(spread > 1e-12, spread, np.inf)
-        most, wanted = min(len(np.unique(points.round(9), axis=0)), len(points) - 1), self.settings.k
+        most, wanted = (
+            min(len(np.unique(points.round(9), axis=0)), len(points) - 1),
+            self.settings.k,
+        )
         if wanted and wanted >= len(points):
             raise CitebenchError(
                 f"k={wanted} is too many clusters for the {len(points)} papers of a run or its controls."
             )
         rng = np.random.default_rng(self.context.seed)
-        restarts = min(self.settings.restarts, max(_FEWEST_RESTARTS, _RESTARTED_POINTS // len(points)))
+        restarts = min(
+            self.settings.restarts, max(_FEWEST_RESTARTS, _RESTARTED_POINTS // len(points))
+        )
         sizes = sorted({min(k, most) for k in ([wanted] if wanted else _CLUSTERS)})
         sample = rng.permutation(len(points))[:_SAMPLE]
         labels = max(
@@ -53,7 +58,9 @@ class Clustering(Rule):
         )
         # Numbered in the order of their first papers, so that equal clusterings look equal.
         first, inverse = np.unique(labels, return_index=True, return_inverse=True)[1:]
-        return query.answer(first.argsort().argsort()[inverse] + 1, **dict(zip(features, points.T, strict=True)))
+        return query.answer(
+            first.argsort().argsort()[inverse] + 1, **dict(zip(features, points.T, strict=True))
+        )
 
 
 class Edr(Clustering):

@@ -9,7 +9,7 @@ from citebench.kit.graph.neighbourhood import shared_graph
 from citebench.kit.graph.selection import Role, select
 from citebench.kit.graph.snapshot import separate_subgraphs
 from citebench.kit.graph.timeline import CITERS, REFERENCES, YearGraph
-from citebench.outside.scenarios import tangled
+from citebench.testing.scenarios import tangled
 from tests.literal.graphs import Year
 
 
@@ -27,7 +27,9 @@ def test_subgraphs_and_roles_follow_their_definition(seed, caps):
     for target in range(80):
         own = members.take(np.array([target]))
         expected = {
-            paper: (paper in year.references[target]) + 2 * (paper in year.citers[target]) + 4 * (paper == target)
+            paper: (paper in year.references[target])
+            + 2 * (paper in year.citers[target])
+            + 4 * (paper == target)
             for paper in (year.subgraph(target, *caps) if target in year.years else ())
         }
         assert sorted(zip(own.src, own.values, strict=True)) == sorted(expected.items())
@@ -38,7 +40,10 @@ def test_strengths_follow_their_definition(seed):
     graph, year = both(seed)
     for column, relation in enumerate((REFERENCES, CITERS)):
         edges = graph.edges[relation]
-        expected = [year.strength(j, i, relation == CITERS) for j, i in zip(edges.src, edges.dst, strict=True)]
+        expected = [
+            year.strength(j, i, relation == CITERS)
+            for j, i in zip(edges.src, edges.dst, strict=True)
+        ]
         assert edges.values[:, column] == pytest.approx(expected, abs=1e-6)
 
 
@@ -47,9 +52,19 @@ def test_papers_are_dropped_with_the_stated_chance(sign):
     graph, year = both(0)
     selection = select(graph, np.arange(20), 3, 1)
     members = selection.members
-    chances = [year.drop_chances(year.subgraph(target, 3, 1), target, 0.1, sign) for target in range(20)]
-    chance = np.array([chances[target].get(paper, 0) for paper, target in zip(members.src, members.dst, strict=True)])
-    below, above = (selection.drop(0.1, np.full(20, sign), np.minimum(chance * f, 0.9999999)) for f in (0.999, 1.001))
+    chances = [
+        year.drop_chances(year.subgraph(target, 3, 1), target, 0.1, sign) for target in range(20)
+    ]
+    chance = np.array(
+        [
+            chances[target].get(paper, 0)
+            for paper, target in zip(members.src, members.dst, strict=True)
+        ]
+    )
+    below, above = (
+        selection.drop(0.1, np.full(20, sign), np.minimum(chance * f, 0.9999999))
+        for f in (0.999, 1.001)
+    )
     assert (below.roles == Role.TARGET).all()
     assert above.members.src.tolist() == members.src[chance < 1].tolist()
 
@@ -73,9 +88,15 @@ def test_hubs_do_not_enlarge_a_batch():
     ids = pl.Series(range(count)).cast(pl.String)
     consortium = ";".join(f"author {number}" for number in range(3000))
     papers = pl.DataFrame(
-        {"id": ids, "year": [2000] + [2001] * (count - 1), "authors": [consortium] + ["x"] * (count - 1)}
+        {
+            "id": ids,
+            "year": [2000] + [2001] * (count - 1),
+            "authors": [consortium] + ["x"] * (count - 1),
+        }
     )
-    corpus = citebench.build_corpus(papers, pl.DataFrame({"citing": ids[1:]}).with_columns(cited=pl.lit("0")))
+    corpus = citebench.build_corpus(
+        papers, pl.DataFrame({"citing": ids[1:]}).with_columns(cited=pl.lit("0"))
+    )
     graph = YearGraph(corpus, np.ones((count, 2), np.float32))
     snapshot = separate_subgraphs(select(graph, np.array([0, 40_000]), 100, 20), 2)
     assert np.bincount(snapshot.owners).tolist() == [101, 22]

@@ -7,15 +7,22 @@ import pytest
 import citebench
 from citebench import CitebenchError
 from citebench.kit.text import MINILM, create_encoder, load_encoder
-from citebench.outside.scenarios import with_another_future
+from citebench.testing.scenarios import with_another_future
 
-TITLES = ["Volume rendering of medical scans", "Rendering volumes from CT scans", "Supersymmetric gauge theory", None]
+TITLES = [
+    "Volume rendering of medical scans",
+    "Rendering volumes from CT scans",
+    "Supersymmetric gauge theory",
+    None,
+]
 
 
 @pytest.fixture
 def corpus():
     papers = pl.DataFrame({"id": list("abcd"), "year": [2000, 2000, 2000, 2001], "title": TITLES})
-    return citebench.build_corpus(papers, pl.DataFrame({"citing": ["d"], "cited": ["a"]}), last_full_year=2002)
+    return citebench.build_corpus(
+        papers, pl.DataFrame({"citing": ["d"], "cited": ["a"]}), last_full_year=2002
+    )
 
 
 @pytest.mark.parametrize("name", ["tfidf", "auto"])

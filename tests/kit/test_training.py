@@ -18,7 +18,11 @@ from citebench.model import Notes
 
 def fit_line(errors=None, stop_at=None, workdir=None, target=3.0, **settings):
     torch.manual_seed(0)
-    network, notes, seen = torch.nn.Sequential(torch.nn.Dropout(0.2), torch.nn.Linear(4, 1)), Notes(), []
+    network, notes, seen = (
+        torch.nn.Sequential(torch.nn.Dropout(0.2), torch.nn.Linear(4, 1)),
+        Notes(),
+        [],
+    )
 
     def batch(step, rng):
         if step == stop_at:
@@ -30,7 +34,13 @@ def fit_line(errors=None, stop_at=None, workdir=None, target=3.0, **settings):
         return errors[len(seen) - 1] if errors else abs(seen[-1] - target)
 
     objective = Objective(5, batch, lambda x: (network(x) - target).square().mean() / 2, error)
-    train(network, objective, TrainingSettings(learning_rate=0.2, **settings), Context(workdir=workdir), notes)
+    train(
+        network,
+        objective,
+        TrainingSettings(learning_rate=0.2, **settings),
+        Context(workdir=workdir),
+        notes,
+    )
     return network, notes, seen
 
 
@@ -58,22 +68,41 @@ def test_divergence_is_an_error():
 
 @pytest.mark.parametrize("count", [0, 1, 5])
 def test_batches_built_ahead_keep_their_order(count):
-    assert list(built_ahead(str, range(2, 2 + count), torch.device("cuda"))) == [str(n) for n in range(2, 2 + count)]
+    assert list(built_ahead(str, range(2, 2 + count), torch.device("cuda"))) == [
+        str(n) for n in range(2, 2 + count)
+    ]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
 def test_the_same_command_resumes_after_ctrl_c_or_a_kill(tmp_path, stop):
     settings = {"max_steps": 20, "width": 8, "snapshots": 2, "batch_size": 8, "validations": 2}
-    line = ["run", "--task", "impact", "--model", "dppdcc", "--device", "cpu", "--max-targets", "100"]
+    line = [
+        "run",
+        "--task",
+        "impact",
+        "--model",
+        "dppdcc",
+        "--device",
+        "cpu",
+        "--max-targets",
+        "100",
+    ]
     line += [f"--set={name}={value}" for name, value in settings.items()]
     program = "from citebench.kit import training; training.CHECKPOINT_SECONDS = 0; import citebench.__main__"
-    with subprocess.Popen([sys.executable, "-c", program, *line], stderr=subprocess.PIPE, text=True) as process:
-        while process.poll() is None and not list(tmp_path.glob("cache/runs/*/checkpoint.safetensors")):
+    with subprocess.Popen(
+        [sys.executable, "-c", program, *line], stderr=subprocess.PIPE, text=True
+    ) as process:
+        while process.poll() is None and not list(
+            tmp_path.glob("cache/runs/*/checkpoint.safetensors")
+        ):
             time.sleep(0.005)
         os.kill(process.pid, getattr(signal, stop))
         assert "Traceback" not in process.communicate()[1]
-    assert (process.returncode, Path("results").exists()) == (130 if stop == "SIGINT" else -9, False)
+    assert (process.returncode, Path("results").exists()) == (
+        130 if stop == "SIGINT" else -9,
+        False,
+    )
 
     arguments = {"settings": settings, "device": "cpu", "max_targets": 100}
     resumed, unbroken = (citebench.run("impact", "dppdcc", **arguments, out=out) for out in "ab")

@@ -17,8 +17,13 @@ class Pair:
         rng = np.random.default_rng(0)
         text = rng.normal(size=(len(corpus), text_width)).astype(np.float32) / 3
         self.settings = model_type.Settings.parse(settings)
-        self.examples = Examples(corpus, np.arange(len(corpus)), 1, rng.geometric(0.3, len(corpus)) - 1)
-        self.source, self.model = Timeline(corpus, text), model_type(self.settings, Context(device="cpu"))
+        self.examples = Examples(
+            corpus, np.arange(len(corpus)), 1, rng.geometric(0.3, len(corpus)) - 1
+        )
+        self.source, self.model = (
+            Timeline(corpus, text),
+            model_type(self.settings, Context(device="cpu")),
+        )
         torch.manual_seed(0)
         self.model.text_width = text_width
         self.model.network = self.network = self.model.make_network()
@@ -32,7 +37,8 @@ class Pair:
     def years(self):
         last = self.examples.year
         return [
-            Year(self.examples.corpus, year, self.text) for year in range(last - self.settings.snapshots + 1, last + 1)
+            Year(self.examples.corpus, year, self.text)
+            for year in range(last - self.settings.snapshots + 1, last + 1)
         ]
 
     def parts(self, chosen, rng=None):
@@ -42,7 +48,9 @@ class Pair:
         """The literal graphs of a target, by position."""
         hops = self.settings.first_hop, getattr(self.settings, "second_hop", 0)
         return {
-            t: Graph(year, year.subgraph(target, *hops)) for t, year in enumerate(self.years) if target in year.years
+            t: Graph(year, year.subgraph(target, *hops))
+            for t, year in enumerate(self.years)
+            if target in year.years
         }
 
     def view(self, history, index):
@@ -58,7 +66,9 @@ class Pair:
     def assert_same_gradients(self, fast, literal):
         torch.testing.assert_close(fast, literal, rtol=1e-4, atol=1e-5)
         names, weights = zip(*self.network.named_parameters(), strict=True)
-        gradients = (torch.autograd.grad(loss, weights, materialize_grads=True) for loss in (fast, literal))
+        gradients = (
+            torch.autograd.grad(loss, weights, materialize_grads=True) for loss in (fast, literal)
+        )
         ours, theirs = (dict(zip(names, values, strict=True)) for values in gradients)
         assert sum(bool(gradient.any()) for gradient in theirs.values()) > 0.8 * len(names)
         torch.testing.assert_close(ours, theirs, rtol=2e-3, atol=2e-5)

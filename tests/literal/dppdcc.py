@@ -19,8 +19,13 @@ def compgat(layer, settings, graph, relation, h):
     e = (layer.a * leaky_relu(left + right, 0.2).unflatten(1, heads)).sum(2)
     alpha, messages = softmax_by_receiver(e, i, len(h)), right
     if settings.compgat:
-        c = torch.tensor([graph.year.strength(*pair, relation[0] == "citers") for pair in graph.pairs[relation]])
-        alpha = settings.co_weight * softmax_by_receiver(c, i, len(h))[:, None] + (1 - settings.co_weight) * alpha
+        c = torch.tensor(
+            [graph.year.strength(*pair, relation[0] == "citers") for pair in graph.pairs[relation]]
+        )
+        alpha = (
+            settings.co_weight * softmax_by_receiver(c, i, len(h))[:, None]
+            + (1 - settings.co_weight) * alpha
+        )
         messages = layer.compare(torch.cat([left, right], 1))
     heard = sum_by_receiver((alpha[..., None] * messages.unflatten(1, heads)).flatten(1), i, len(h))
     return leaky_relu(layer.norm(h + heard))
@@ -28,11 +33,16 @@ def compgat(layer, settings, graph, relation, h):
 
 def readout(layer, graph, target, h, s):
     year, heads = graph.year, layer.a.shape
-    flags = {p: (p in year.references[target], p in year.citers[target], False) for p in graph.papers}
+    flags = {
+        p: (p in year.references[target], p in year.citers[target], False) for p in graph.papers
+    }
     flags[target] = (True, True, True)
     read = [p for p in graph.papers if any(flags[p])]
     values = layer.paper(h[[graph.place["paper"][p] for p in read]])
-    types = layer.ages[year.age_class(target)] + torch.tensor([flags[p] for p in read]).float() @ layer.roles
+    types = (
+        layer.ages[year.age_class(target)]
+        + torch.tensor([flags[p] for p in read]).float() @ layer.roles
+    )
     e = (layer.b * leaky_relu(types).unflatten(1, heads)).sum(2)
     e = e + (layer.a * leaky_relu(layer.snapshot(s) + values).unflatten(1, heads)).sum(2)
     return s + layer.out((e.softmax(0)[..., None] * values.unflatten(1, heads)).sum(0).flatten())
@@ -43,7 +53,10 @@ def encode(encoder, settings, target, graphs):
     h, s, outputs = {}, {}, []
     for t, graph in graphs.items():
         start = encoder.starts[t]
-        h[t] = {kind: start.inputs.maps[kind](graph.year.vectors(kind, names)) for kind, names in graph.nodes.items()}
+        h[t] = {
+            kind: start.inputs.maps[kind](graph.year.vectors(kind, names))
+            for kind, names in graph.nodes.items()
+        }
         time = start.inputs.maps["year"](graph.year.vectors("year", [graph.year.year])[0])
         paper = h[t]["paper"][graph.place["paper"][target]]
         s[t] = torch.sigmoid(start.year_gate(time) + start.target_gate(paper)) * time
@@ -56,7 +69,11 @@ def encode(encoder, settings, target, graphs):
                 + compgat(layer.references, settings, graph, ("references", "paper"), old)
                 + compgat(layer.citers, settings, graph, ("citers", "paper"), old)
             )
-            s[t] = readout(layer.readout, graph, target, papers, s[t]) if settings.readout else papers.mean(0)
+            s[t] = (
+                readout(layer.readout, graph, target, papers, s[t])
+                if settings.readout
+                else papers.mean(0)
+            )
             if layer.mixer:
                 joined = torch.cat([papers, s[t].expand_as(papers)], 1)
                 h[t]["paper"] = layer.mixer.out(leaky_relu(layer.mixer.hidden(joined)))
@@ -69,7 +86,9 @@ def encode(encoder, settings, target, graphs):
 
 
 def parts(heads, settings, o):
-    views = {part: heads.encoders[part](o) if settings.disentangle else o for part in heads.predictors}
+    views = {
+        part: heads.encoders[part](o) if settings.disentangle else o for part in heads.predictors
+    }
     return views, {part: heads.predictors[part](view)[0] for part, view in views.items()}
 
 
@@ -77,9 +96,13 @@ def loss(heads, settings, label, count_bin, o, o_positive=None, o_negative=None)
     views, terms = parts(heads, settings, o)
     auxiliary = 0
     if settings.disentangle and settings.diffusion:
-        z = [heads.project(heads.encoders["diffusion"](view)) for view in (o, o_positive, o_negative)]
+        z = [
+            heads.project(heads.encoders["diffusion"](view)) for view in (o, o_positive, o_negative)
+        ]
         intact, positive, negative = (vector / vector.norm() for vector in z)
-        near, far = (torch.exp(intact @ other / settings.temperature) for other in (positive, negative))
+        near, far = (
+            torch.exp(intact @ other / settings.temperature) for other in (positive, negative)
+        )
         auxiliary += -torch.log(near / (near + far))
     if settings.disentangle and settings.conformity:
         auxiliary += -torch.log(heads.classify(views["conformity"]).softmax(0)[count_bin])
@@ -97,6 +120,9 @@ def batch_loss(pair, part):
         augmented = range(index + len(part.chosen), len(history.targets), len(part.chosen))
         views = [pair.intact(row), *(pair.view(history, other) for other in augmented)]
         encoded = [encode(pair.network.encoder, pair.settings, row, graphs) for graphs in views]
-        label, count_bin = math.log(1 + pair.examples.labels[row]), int((counts[row] > bounds).sum())
+        label, count_bin = (
+            math.log(1 + pair.examples.labels[row]),
+            int((counts[row] > bounds).sum()),
+        )
         losses.append(loss(pair.network.heads, pair.settings, label, count_bin, *encoded))
     return torch.stack(losses).mean()

@@ -14,12 +14,20 @@ class Year:
     def __init__(self, corpus, year, text):
         self.year, self.text = year, text
         self.years, self.metadata = {}, {}
-        self.references, self.citers, self.papers_of = defaultdict(set), defaultdict(set), defaultdict(list)
+        self.references, self.citers, self.papers_of = (
+            defaultdict(set),
+            defaultdict(set),
+            defaultdict(list),
+        )
         for row, paper in enumerate(corpus.papers.iter_rows(named=True)):
             if paper["year"] <= year:
                 venues = [paper["venue"]] if paper["venue"] and paper["venue_year"] <= year else []
                 self.years[row] = paper["year"]
-                self.metadata[row] = {"author": paper["authors"], "venue": venues, "year": [paper["year"]]}
+                self.metadata[row] = {
+                    "author": paper["authors"],
+                    "venue": venues,
+                    "year": [paper["year"]],
+                }
                 for kind in METADATA:
                     for name in self.metadata[row][kind]:
                         self.papers_of[kind, name].append(row)
@@ -32,30 +40,43 @@ class Year:
         return len(self.citers[paper])
 
     def top(self, papers, cap):
-        return sorted(papers, key=lambda paper: (-self.years[paper], -self.count(paper), paper))[:cap]
+        return sorted(papers, key=lambda paper: (-self.years[paper], -self.count(paper), paper))[
+            :cap
+        ]
 
     def neighbours(self, paper, cap):
         return {*self.top(self.references[paper], cap), *self.top(self.citers[paper], cap)}
 
     def subgraph(self, target, first_hop, second_hop):
         near = self.neighbours(target, first_hop)
-        return {target} | near | {far for paper in near for far in self.neighbours(paper, second_hop)}
+        return (
+            {target} | near | {far for paper in near for far in self.neighbours(paper, second_hop)}
+        )
 
     def vectors(self, kind, names):
         rows = [[name] if kind == "paper" else self.papers_of[kind, name] for name in names]
-        means = [self.text[papers].mean(0) if papers else np.zeros(self.text.shape[1]) for papers in rows]
-        return torch.tensor(np.array(means).reshape(len(names), self.text.shape[1]), dtype=torch.float32)
+        means = [
+            self.text[papers].mean(0) if papers else np.zeros(self.text.shape[1]) for papers in rows
+        ]
+        return torch.tensor(
+            np.array(means).reshape(len(names), self.text.shape[1]), dtype=torch.float32
+        )
 
     def strength(self, sender, receiver, sender_cites):
         if sender_cites:
-            return 1 - len(self.references[receiver] & self.references[sender]) / max(1, len(self.references[receiver]))
+            return 1 - len(self.references[receiver] & self.references[sender]) / max(
+                1, len(self.references[receiver])
+            )
         return len(self.citers[receiver] & self.citers[sender]) / max(1, len(self.citers[receiver]))
 
     def drop_chances(self, papers, target, rate, sign):
         others = sorted(papers - {target})
-        shares = torch.tensor([sign * float(self.count(paper)) for paper in others], dtype=torch.float64).softmax(0)
+        shares = torch.tensor(
+            [sign * float(self.count(paper)) for paper in others], dtype=torch.float64
+        ).softmax(0)
         return {
-            paper: min(1.0, rate * len(others) * share) for paper, share in zip(others, shares.tolist(), strict=True)
+            paper: min(1.0, rate * len(others) * share)
+            for paper, share in zip(others, shares.tolist(), strict=True)
         }
 
     def age_class(self, target):
@@ -70,20 +91,31 @@ class Graph:
         self.year, self.papers = year, sorted(papers)
         self.nodes = {"paper": self.papers}
         for kind in METADATA:
-            self.nodes[kind] = sorted({name for paper in whole or papers for name in year.metadata[paper][kind]})
+            self.nodes[kind] = sorted(
+                {name for paper in whole or papers for name in year.metadata[paper][kind]}
+            )
         self.pairs = {
-            ("references", "paper"): [(q, p) for p in self.papers for q in year.references[p] & papers],
+            ("references", "paper"): [
+                (q, p) for p in self.papers for q in year.references[p] & papers
+            ],
             ("citers", "paper"): [(q, p) for p in self.papers for q in year.citers[p] & papers],
         }
         for kind in METADATA:
-            self.pairs[kind, "paper"] = [(name, p) for p in self.papers for name in year.metadata[p][kind]]
+            self.pairs[kind, "paper"] = [
+                (name, p) for p in self.papers for name in year.metadata[p][kind]
+            ]
             self.pairs["paper", kind] = [(p, name) for name, p in self.pairs[kind, "paper"]]
-        self.place = {kind: {name: place for place, name in enumerate(names)} for kind, names in self.nodes.items()}
+        self.place = {
+            kind: {name: place for place, name in enumerate(names)}
+            for kind, names in self.nodes.items()
+        }
 
     def ends(self, relation):
         """The positions of each edge's sender and receiver."""
         sender = relation[0] if relation[0] in METADATA else "paper"
-        places = [(self.place[sender][j], self.place[relation[1]][i]) for j, i in self.pairs[relation]]
+        places = [
+            (self.place[sender][j], self.place[relation[1]][i]) for j, i in self.pairs[relation]
+        ]
         return torch.tensor(places, dtype=torch.long).reshape(-1, 2).T
 
 
@@ -103,6 +135,12 @@ def gin(mlp, graph, relation, sent, own):
 
 def metadata_gins(module, graph, h):
     """The paper's share from its metadata, and the metadata's new states."""
-    new = {kind: gin(mlp, graph, ("paper", kind), h["paper"], h[kind]) for kind, mlp in module.from_paper.items()}
-    new["paper"] = sum(gin(mlp, graph, (kind, "paper"), h[kind], h["paper"]) for kind, mlp in module.to_paper.items())
+    new = {
+        kind: gin(mlp, graph, ("paper", kind), h["paper"], h[kind])
+        for kind, mlp in module.from_paper.items()
+    }
+    new["paper"] = sum(
+        gin(mlp, graph, (kind, "paper"), h[kind], h["paper"])
+        for kind, mlp in module.to_paper.items()
+    )
     return new

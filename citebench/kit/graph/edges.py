@@ -9,7 +9,7 @@ from numba import njit
 from numpy.typing import NDArray
 from scipy import sparse
 
-from citebench.corpus import Floats, Ints
+from citebench.data.corpus import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,15 +32,24 @@ class Edges:
     @classmethod
     def one_each(cls, src: Ints, senders: int) -> "Edges":
         """Receiver i hears from `src[i]` alone."""
-        return cls(np.arange(len(src) + 1, dtype=np.int32), src.astype(np.int32, copy=False), senders)
+        return cls(
+            np.arange(len(src) + 1, dtype=np.int32), src.astype(np.int32, copy=False), senders
+        )
 
     @classmethod
     def side_by_side(cls, parts: "list[Edges]") -> "Edges":
         """Separate graphs as one, with their nodes numbered in turn."""
         senders = np.cumsum([0, *(part.senders for part in parts)], dtype=np.int32)
         edges = np.cumsum([0, *(len(part.src) for part in parts)], dtype=np.int32)
-        ptr = np.concatenate([*(part.ptr[:-1] + start for part, start in zip(parts, edges, strict=False)), edges[-1:]])
-        src = np.concatenate([part.src + start for part, start in zip(parts, senders, strict=False)])
+        ptr = np.concatenate(
+            [
+                *(part.ptr[:-1] + start for part, start in zip(parts, edges, strict=False)),
+                edges[-1:],
+            ]
+        )
+        src = np.concatenate(
+            [part.src + start for part, start in zip(parts, senders, strict=False)]
+        )
         values = [part.values for part in parts if part.values is not None]
         return cls(ptr, src, int(senders[-1]), np.concatenate(values) if values else None)
 
@@ -80,7 +89,9 @@ class Edges:
     def take(self, receivers: Ints, most: int | None = None) -> "Edges":
         """The edges of some receivers, at most the first `most` of each."""
         ptr, positions = _take(
-            self.ptr, receivers.astype(np.int32, copy=False), len(self.src) if most is None else most
+            self.ptr,
+            receivers.astype(np.int32, copy=False),
+            len(self.src) if most is None else most,
         )
         return Edges(ptr, self.src.take(positions), self.senders, self._values_at(positions))
 
@@ -90,7 +101,10 @@ class Edges:
             return self
         end = self.ptr[receivers]
         return Edges(
-            self.ptr[: receivers + 1], self.src[:end], senders, None if self.values is None else self.values[:end]
+            self.ptr[: receivers + 1],
+            self.src[:end],
+            senders,
+            None if self.values is None else self.values[:end],
         )
 
     def keep(self, wanted: NDArray[np.bool_]) -> "Edges":
@@ -106,7 +120,10 @@ class Edges:
     def means(self, vectors: Floats) -> Floats:
         """For each receiver, the mean of its senders' vectors."""
         weights = np.repeat(1 / np.maximum(self.degrees, 1), self.degrees).astype(np.float32)
-        means: Floats = sparse.csr_array((weights, self.src, self.ptr), (self.receivers, len(vectors))) @ vectors
+        means: Floats = (
+            sparse.csr_array((weights, self.src, self.ptr), (self.receivers, len(vectors)))
+            @ vectors
+        )
         return means
 
     def _values_at(self, positions: Ints) -> NDArray[Any] | None:
@@ -137,7 +154,9 @@ def _number_distinct(keys: Ints) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
 
 
 @njit(cache=True, nogil=True)
-def _transpose(ptr: Ints, src: Ints, senders: int) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]]:
+def _transpose(
+    ptr: Ints, src: Ints, senders: int
+) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]]:
     # A counting sort. Counts stand two places on, so that filling leaves each start where it belongs.
     starts = np.zeros(senders + 2, np.int32)
     for sender in src:

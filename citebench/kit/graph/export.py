@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from citebench.corpus import Corpus
+from citebench.data.corpus import Corpus
 from citebench.errors import CitebenchError
 from citebench.kit.tables import citation_matrix, membership
 
@@ -40,7 +40,9 @@ def dgl_graph(corpus: Corpus) -> Any:
     try:
         import dgl
     except ImportError as error:
-        raise CitebenchError('This needs DGL. In a clone of citebench, run: pip install ".[dgl]"') from error
+        raise CitebenchError(
+            'This needs DGL. In a clone of citebench, run: pip install ".[dgl]"'
+        ) from error
     sizes, edges = _structure(corpus)
     graph = dgl.heterograph({relation: tuple(pairs) for relation, pairs in edges.items()}, sizes)
     graph.nodes["paper"].data.update(_paper_data(corpus))
@@ -60,5 +62,7 @@ def _structure(corpus: Corpus) -> tuple[dict[str, int], dict[tuple[str, str, str
 def _paper_data(corpus: Corpus) -> dict[str, Tensor]:
     year = corpus.last_full_year
     yearly = [corpus.citation_counts(year - back, year - back) for back in range(_YEARS)]
-    features = np.log1p(np.column_stack([(year - corpus.years).clip(0), corpus.citation_counts(last=year), *yearly]))
+    features = np.log1p(
+        np.column_stack([(year - corpus.years).clip(0), corpus.citation_counts(last=year), *yearly])
+    )
     return {"x": torch.tensor(features, dtype=torch.float32), "year": torch.tensor(corpus.years)}

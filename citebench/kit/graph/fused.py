@@ -26,14 +26,18 @@ def _use_threads(count: int, caller: int) -> int:
     """Give numba, whose setting is per calling thread, as many threads as torch has."""
     usable: int = min(count, numba.config.NUMBA_NUM_THREADS)
     numba.set_num_threads(usable)
-    torch.set_num_threads(count)  # starting numba's pool can reset the OpenMP runtime that both share
+    torch.set_num_threads(
+        count
+    )  # starting numba's pool can reset the OpenMP runtime that both share
     return usable
 
 
 def _launch(kernel: Callable[..., None], edges: Edges, *arguments: Any) -> None:
     """Run a kernel with about as many edges for each thread."""
     threads = _use_threads(torch.get_num_threads(), get_ident())
-    parts = np.searchsorted(edges.ptr, (np.arange(threads + 1) * len(edges.src) // threads).astype(np.int32))
+    parts = np.searchsorted(
+        edges.ptr, (np.arange(threads + 1) * len(edges.src) // threads).astype(np.int32)
+    )
     parts[-1] = edges.receivers
     kernel(parts, edges.ptr, edges.src, *arguments)
 
@@ -48,10 +52,15 @@ def _gather(edges: Edges, x: Tensor, weights: Tensor | None, base: Tensor | None
     channels = x.shape[1] // heads
     rows = x.detach().contiguous().view(-1, channels)
     factors = None if weights is None else weights.detach().T.reshape(-1)
-    sums = torch.embedding_bag(rows, torch.from_numpy(src), torch.from_numpy(starts), False, 0, False, factors)[0]
+    sums = torch.embedding_bag(
+        rows, torch.from_numpy(src), torch.from_numpy(starts), False, 0, False, factors
+    )[0]
     if heads == 1:
         return sums if base is None else sums.add_(base)
-    by_node, out = sums.view(heads, -1, channels).transpose(0, 1), x.new_empty(edges.receivers, x.shape[1])
+    by_node, out = (
+        sums.view(heads, -1, channels).transpose(0, 1),
+        x.new_empty(edges.receivers, x.shape[1]),
+    )
     if base is None:
         out.view_as(by_node).copy_(by_node)
     else:
@@ -61,7 +70,9 @@ def _gather(edges: Edges, x: Tensor, weights: Tensor | None, base: Tensor | None
 
 class Aggregate(Function):
     @staticmethod
-    def forward(ctx: Any, edges: Edges, x: Tensor, weights: Tensor | None, base: Tensor | None) -> Tensor:
+    def forward(
+        ctx: Any, edges: Edges, x: Tensor, weights: Tensor | None, base: Tensor | None
+    ) -> Tensor:
         ctx.edges = edges
         ctx.save_for_backward(x if ctx.needs_input_grad[2] else None, weights)
         return _gather(edges, x, weights, base)
@@ -72,22 +83,38 @@ class Aggregate(Function):
         grad_x = grad_weights = None
         if ctx.needs_input_grad[1]:
             turned, positions = ctx.edges.transposition
-            turned_weights = None if weights is None else torch.from_numpy(_array(weights).take(positions, axis=0))
+            turned_weights = (
+                None
+                if weights is None
+                else torch.from_numpy(_array(weights).take(positions, axis=0))
+            )
             grad_x = _gather(turned, grad, turned_weights, None)
         if ctx.needs_input_grad[2]:
             grad_weights = weights.new_empty(weights.shape)
             heads = weights.shape[1]
-            _launch(kernels.dot, ctx.edges, _array(x, heads), _array(grad, heads), _array(grad_weights))
+            _launch(
+                kernels.dot, ctx.edges, _array(x, heads), _array(grad, heads), _array(grad_weights)
+            )
         return None, grad_x, grad_weights, grad if ctx.needs_input_grad[3] else None
 
 
 class Score(Function):
     @staticmethod
-    def forward(ctx: Any, edges: Edges, keys: Tensor, queries: Tensor, a: Tensor, slope: float) -> Tensor:
+    def forward(
+        ctx: Any, edges: Edges, keys: Tensor, queries: Tensor, a: Tensor, slope: float
+    ) -> Tensor:
         ctx.edges, ctx.slope = edges, np.float32(slope)
         ctx.save_for_backward(keys, queries, a)
         out = keys.new_empty(len(edges.src), len(a))
-        _launch(kernels.score, edges, _array(keys, len(a)), _array(queries, len(a)), _array(a), ctx.slope, _array(out))
+        _launch(
+            kernels.score,
+            edges,
+            _array(keys, len(a)),
+            _array(queries, len(a)),
+            _array(a),
+            ctx.slope,
+            _array(out),
+        )
         return out
 
     @staticmethod

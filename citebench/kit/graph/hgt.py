@@ -16,11 +16,16 @@ class BlockHGT(nn.Module):
         super().__init__()
         self.types = {relation: (sender_kind(relation), *relation) for relation in relations}
         self.kinds = list(
-            dict.fromkeys(kind for sender, _, receiver in self.types.values() for kind in (sender, receiver))
+            dict.fromkeys(
+                kind for sender, _, receiver in self.types.values() for kind in (sender, receiver)
+            )
         )
         self.conv = HGTConv(width, width, (self.kinds, list(self.types.values())), heads)
 
     def forward(self, block: Block, nodes: States) -> States:
-        links = {name: edge_index(block.edges[relation], nodes[PAPER].device) for relation, name in self.types.items()}
+        links = {
+            name: edge_index(block.edges[relation], nodes[PAPER].device)
+            for relation, name in self.types.items()
+        }
         updated = self.conv({kind: nodes[kind] for kind in self.kinds}, links)
         return {kind: own(block, kind, states) for kind, states in updated.items()}

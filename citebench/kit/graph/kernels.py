@@ -7,10 +7,12 @@ and writes only their rows, so a run repeats exactly.
 import numpy as np
 from numba import njit, prange
 
-from citebench.corpus import Floats, Ints
+from citebench.data.corpus import Floats, Ints
 
 # Reordering lets sums use vector instructions; NaN and infinity keep their meaning.
-_kernel = njit(cache=True, parallel=True, fastmath={"reassoc", "contract", "nsz"}, error_model="numpy")
+_kernel = njit(
+    cache=True, parallel=True, fastmath={"reassoc", "contract", "nsz"}, error_model="numpy"
+)
 
 
 @_kernel
@@ -30,7 +32,14 @@ def dot(parts: Ints, ptr: Ints, src: Ints, sent: Floats, received: Floats, out: 
 
 @_kernel
 def score(
-    parts: Ints, ptr: Ints, src: Ints, keys: Floats, queries: Floats, a: Floats, slope: float, out: Floats
+    parts: Ints,
+    ptr: Ints,
+    src: Ints,
+    keys: Floats,
+    queries: Floats,
+    a: Floats,
+    slope: float,
+    out: Floats,
 ) -> None:
     """`out_ij = a . lrelu(key_j + query_i)`."""
     heads, channels = a.shape

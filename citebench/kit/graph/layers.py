@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
-from citebench.corpus import Ints
+from citebench.data.corpus import Ints
 from citebench.kit.graph.ops import aggregate, average
 from citebench.kit.graph.snapshot import Block, Snapshot
 from citebench.kit.graph.timeline import KINDS, METADATA, PAPER
@@ -20,14 +20,18 @@ AGE_CLASSES = 3
 
 def mlp(inputs: int, outputs: int) -> nn.Sequential:
     """Linear, LeakyReLU, Linear; the hidden layer is as wide as the input."""
-    return nn.Sequential(nn.Linear(inputs, inputs), nn.LeakyReLU(inplace=True), nn.Linear(inputs, outputs))
+    return nn.Sequential(
+        nn.Linear(inputs, inputs), nn.LeakyReLU(inplace=True), nn.Linear(inputs, outputs)
+    )
 
 
 def summed(mlps: Sequence[nn.Sequential], inputs: Sequence[Tensor]) -> Tensor:
     """The sum of several `mlp`s, each on its own input. The second maps accumulate into one tensor."""
     hidden = [activate(first(x)) for (first, activate, _), x in zip(mlps, inputs, strict=True)]
     seconds = [cast(nn.Linear, second) for _, _, second in mlps]
-    total = linear(hidden[0], seconds[0].weight, torch.stack([second.bias for second in seconds]).sum(0))
+    total = linear(
+        hidden[0], seconds[0].weight, torch.stack([second.bias for second in seconds]).sum(0)
+    )
     for units, second in zip(hidden[1:], seconds[1:], strict=True):
         total.addmm_(units, second.weight.T.to(total.dtype))
     return total
@@ -43,7 +47,9 @@ def attention_map(width: int) -> nn.Linear:
 
 def attention_vector(width: int, heads: int) -> nn.Parameter:
     """A scoring vector for each head, with the same start."""
-    return nn.Parameter(nn.init.xavier_normal_(torch.empty(1, heads, width // heads), sqrt(2))[0].clone())
+    return nn.Parameter(
+        nn.init.xavier_normal_(torch.empty(1, heads, width // heads), sqrt(2))[0].clone()
+    )
 
 
 def age_classes(snapshot: Snapshot, targets: Ints) -> Ints:
@@ -84,7 +90,9 @@ class InputMaps(nn.Module):
     def forward(self, snapshot: Snapshot) -> States:
         device = next(self.parameters()).device
         return {
-            kind: layer(torch.from_numpy(snapshot.graph.vectors(kind, snapshot.inputs[kind])).to(device))
+            kind: layer(
+                torch.from_numpy(snapshot.graph.vectors(kind, snapshot.inputs[kind])).to(device)
+            )
             for kind, layer in self.maps.items()
         }
 
@@ -101,17 +109,26 @@ class MetadataGINs(nn.Module):
     """
 
     def __init__(
-        self, width: int, *, update_metadata: bool, kinds: tuple[str, ...] = METADATA, averaged: tuple[str, ...] = ()
+        self,
+        width: int,
+        *,
+        update_metadata: bool,
+        kinds: tuple[str, ...] = METADATA,
+        averaged: tuple[str, ...] = (),
     ) -> None:
         super().__init__()
         self.to_paper = nn.ModuleDict({kind: mlp(width, width) for kind in kinds})
-        self.from_paper = nn.ModuleDict({kind: mlp(width, width) for kind in kinds if update_metadata})
+        self.from_paper = nn.ModuleDict(
+            {kind: mlp(width, width) for kind in kinds if update_metadata}
+        )
         self.averaged = averaged
 
     def forward(self, block: Block, states: States, paper_terms: Tensor) -> States:
         """The new states. A paper's is the sum over these relations and the `paper_terms` of the others."""
         papers = own(block, PAPER, states[PAPER])
-        heard = [aggregate(block.edges[kind, PAPER], states[kind], base=papers) for kind in self.to_paper]
+        heard = [
+            aggregate(block.edges[kind, PAPER], states[kind], base=papers) for kind in self.to_paper
+        ]
         gins = [cast(nn.Sequential, gin) for gin in self.to_paper.values()]
         updated = {PAPER: spread(block, PAPER, summed(gins, heard), paper_terms)}
         for kind, gin in self.from_paper.items():

@@ -8,7 +8,7 @@ import torch
 from pydantic import Field, model_validator
 from torch import Tensor
 
-from citebench.corpus import Corpus, Ints
+from citebench.data.corpus import Corpus, Ints
 from citebench.kit.graph.selection import Selection, select
 from citebench.kit.graph.snapshot import Snapshot
 from citebench.kit.graph.timeline import Timeline, YearGraph
@@ -60,7 +60,9 @@ def select_each(
 ) -> list[Selection | None]:
     """The targets' selection in each year; None for a year before all of them."""
     return [
-        select(graph, targets, first_hop, second_hop) if graph and targets.min() < len(graph) else None
+        select(graph, targets, first_hop, second_hop)
+        if graph and targets.min() < len(graph)
+        else None
         for graph in graphs
     ]
 
@@ -90,7 +92,9 @@ class GraphModel(TextModel[Timeline, Inputs]):
     ) -> Ints:
         """Each target's number of papers, over all its snapshots."""
         selections = select_each(graphs, targets, first_hop, second_hop)
-        sizes: Ints = np.sum([selection.members.degrees for selection in selections if selection], axis=0)
+        sizes: Ints = np.sum(
+            [selection.members.degrees for selection in selections if selection], axis=0
+        )
         return sizes
 
     def split_by_size(self, papers: Ints) -> list[Ints]:
@@ -110,7 +114,9 @@ class SharedGraphModel(GraphModel[Inputs]):
     def study(self, source: Timeline, cuts: list[Examples]) -> None:
         super().study(source, cuts)
         fits = len(cuts[0].corpus) * self.settings.width <= _WHOLE_GRAPH_NUMBERS
-        self.notes.details["fanout"] = self.settings.fanout or (_WHOLE_FANOUT if fits else _SAMPLED_FANOUT)
+        self.notes.details["fanout"] = self.settings.fanout or (
+            _WHOLE_FANOUT if fits else _SAMPLED_FANOUT
+        )
 
     @property
     def fanout(self) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from citebench.corpus import Ints
+from citebench.data.corpus import Ints
 from citebench.kit.graph.edges import Edges, number_distinct
 from citebench.kit.graph.selection import Selection
 from citebench.kit.graph.snapshot import RELATIONS, Block, Snapshot
@@ -22,7 +22,9 @@ def neighbourhood(
     blocks: list[Block] = []
     for _ in range(layers):
         own = {kind: len(rows) for kind, rows in nodes.items()}
-        edges = {relation: links.take(nodes[relation[1]], fanout) for relation, links in graph.items()}
+        edges = {
+            relation: links.take(nodes[relation[1]], fanout) for relation, links in graph.items()
+        }
         for kind, known in nodes.items():
             sent = [relation for relation in edges if sender_kind(relation) == kind]
             joined = np.concatenate([known, *(edges[relation].src for relation in sent)])
@@ -30,7 +32,10 @@ def neighbourhood(
             nodes[kind], start = joined[firsts], len(known)
             for relation in sent:
                 stop = start + len(edges[relation].src)
-                edges[relation], start = edges[relation].with_senders(numbers[start:stop], len(firsts)), stop
+                edges[relation], start = (
+                    edges[relation].with_senders(numbers[start:stop], len(firsts)),
+                    stop,
+                )
         blocks.insert(0, Block(edges, own))
     return nodes, blocks
 
@@ -43,4 +48,11 @@ def shared_graph(
     numbers, firsts = number_distinct(members.src)
     edges = {relation: graph.edges[relation] for relation in relations}
     nodes, blocks = neighbourhood(edges, members.src[firsts], layers, fanout)
-    return Snapshot(graph, nodes, blocks, members.with_senders(numbers, len(firsts)), nodes[PAPER], members.src[:0])
+    return Snapshot(
+        graph,
+        nodes,
+        blocks,
+        members.with_senders(numbers, len(firsts)),
+        nodes[PAPER],
+        members.src[:0],
+    )

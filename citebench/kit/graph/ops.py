@@ -19,11 +19,15 @@ _ends: WeakKeyDictionary[Edges, Tensor] = WeakKeyDictionary()
 def edge_index(edges: Edges, device: torch.device) -> Tensor:
     """Senders and receivers, as the 2 x edges tensor that PyTorch Geometric takes."""
     if edges not in _ends:
-        _ends[edges] = torch.stack([torch.from_numpy(edges.src), torch.from_numpy(edges.dst)]).to(device, torch.long)
+        _ends[edges] = torch.stack([torch.from_numpy(edges.src), torch.from_numpy(edges.dst)]).to(
+            device, torch.long
+        )
     return _ends[edges]
 
 
-def aggregate(edges: Edges, x: Tensor, weights: Tensor | None = None, base: Tensor | None = None) -> Tensor:
+def aggregate(
+    edges: Edges, x: Tensor, weights: Tensor | None = None, base: Tensor | None = None
+) -> Tensor:
     """`base_i + sum_j weights_ij x_j` for each receiver i."""
     _check_rows(edges, x, base, weights)
     x, weights, base = x.float(), _float(weights), _float(base)
@@ -34,7 +38,9 @@ def aggregate(edges: Edges, x: Tensor, weights: Tensor | None = None, base: Tens
     messages = x.index_select(0, src)
     if weights is not None:
         messages = messages * weights.repeat_interleave(x.shape[1] // weights.shape[1], dim=1)
-    return (x.new_zeros(edges.receivers, x.shape[1]) if base is None else base).index_add(0, dst, messages)
+    return (x.new_zeros(edges.receivers, x.shape[1]) if base is None else base).index_add(
+        0, dst, messages
+    )
 
 
 def average(edges: Edges, x: Tensor, base: Tensor | None = None) -> Tensor:
@@ -61,9 +67,13 @@ def softmax(edges: Edges, scores: Tensor) -> Tensor:
     if scores.device.type in FUSED_DEVICES:
         out: Tensor = fused.Softmax.apply(edges, scores.float())
         return out
-    from torch_geometric.utils import softmax as grouped_softmax  # seconds to import, and unused on the CPU
+    from torch_geometric.utils import (
+        softmax as grouped_softmax,  # seconds to import, and unused on the CPU
+    )
 
-    weights: Tensor = grouped_softmax(scores.float(), edge_index(edges, scores.device)[1], num_nodes=edges.receivers)
+    weights: Tensor = grouped_softmax(
+        scores.float(), edge_index(edges, scores.device)[1], num_nodes=edges.receivers
+    )
     return weights
 
 
@@ -71,9 +81,15 @@ def _float(tensor: Tensor | None) -> Tensor | None:
     return None if tensor is None else tensor.float()
 
 
-def _check_rows(edges: Edges, sent: Tensor | None, received: Tensor | None, per_edge: Tensor | None) -> None:
+def _check_rows(
+    edges: Edges, sent: Tensor | None, received: Tensor | None, per_edge: Tensor | None
+) -> None:
     # The kernels check no bounds.
-    for tensor, rows in ((sent, edges.senders), (received, edges.receivers), (per_edge, len(edges.src))):
+    for tensor, rows in (
+        (sent, edges.senders),
+        (received, edges.receivers),
+        (per_edge, len(edges.src)),
+    ):
         if tensor is not None and tensor.shape[0] != rows:
             raise ValueError(f"expected a tensor of {rows} rows, not {tensor.shape[0]}")
     if sent is not None and received is not None and sent.shape[1] != received.shape[1]:

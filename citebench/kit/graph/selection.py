@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from citebench.corpus import Floats, Ints
+from citebench.data.corpus import Floats, Ints
 from citebench.kit.graph.edges import Edges
 from citebench.kit.graph.timeline import CITERS, REFERENCES, YearGraph
 
@@ -49,17 +49,23 @@ class Selection:
         np.maximum.at(peak, owner, logits)
         weights = np.exp(logits - peak[owner])
         chance = np.zeros(len(others))
-        chance[others] = rate * (members.degrees[owner] - 1) * weights / np.bincount(owner, weights)[owner]
+        chance[others] = (
+            rate * (members.degrees[owner] - 1) * weights / np.bincount(owner, weights)[owner]
+        )
         return Selection(self.graph, members.keep(draws >= chance))
 
     def citations(self) -> Edges:
         """All citations inside each target's subgraph: members receive from the members that they cite."""
         references = self.graph.edges[REFERENCES]
-        ptr, src, positions = _induce(self.members.ptr, self.members.src, references.ptr, references.src)
+        ptr, src, positions = _induce(
+            self.members.ptr, self.members.src, references.ptr, references.src
+        )
         return Edges(ptr, src, len(self.members.src), references.data.take(positions, axis=0))
 
 
-def select(graph: YearGraph, targets: Ints, first_hop: int, second_hop: int | None = None) -> Selection:
+def select(
+    graph: YearGraph, targets: Ints, first_hop: int, second_hop: int | None = None
+) -> Selection:
     """Take up to `first_hop` references and as many citers of each target, then `second_hop` of each of those.
 
     With a second hop, even of 0, a role is any link to the target. Without, it is only a link that the cap kept.
@@ -79,13 +85,21 @@ def select(graph: YearGraph, targets: Ints, first_hop: int, second_hop: int | No
 
 @njit(cache=True, nogil=True)
 def _select(
-    targets: Ints, reference_ptr: Ints, references: Ints, citer_ptr: Ints, citers: Ints, first_hop: int, second_hop: int
+    targets: Ints,
+    reference_ptr: Ints,
+    references: Ints,
+    citer_ptr: Ints,
+    citers: Ints,
+    first_hop: int,
+    second_hop: int,
 ) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int8]]:
     total = len(reference_ptr) - 1
     largest = min(total, 1 + 2 * min(first_hop, total) * (1 + 2 * min(max(second_hop, 0), total)))
     ptr = np.zeros(len(targets) + 1, np.int32)
     papers, roles = np.empty(largest, np.int32), np.empty(largest, np.int8)
-    place = np.zeros(total, np.int32)  # one more than a paper's latest position, so above `start` if it is present
+    place = np.zeros(
+        total, np.int32
+    )  # one more than a paper's latest position, so above `start` if it is present
     size = 0
     for index, target in enumerate(targets):
         start = size
@@ -97,7 +111,10 @@ def _select(
             centre, centres_end = start, size
             while centre < centres_end:
                 cap = first_hop if centre == start else second_hop
-                for starts, lists, role in ((reference_ptr, references, _REFERENCE), (citer_ptr, citers, _CITER)):
+                for starts, lists, role in (
+                    (reference_ptr, references, _REFERENCE),
+                    (citer_ptr, citers, _CITER),
+                ):
                     first = starts[papers[centre]]
                     for paper in lists[first : min(first + cap, starts[papers[centre] + 1])]:
                         if place[paper] <= start:
@@ -114,7 +131,9 @@ def _select(
                     roles[place[paper] - 1] |= _REFERENCE
             if second_hop >= 0 and citer_ptr[target + 1] - citer_ptr[target] > first_hop:
                 for member in range(start + 1, size):
-                    for paper in references[reference_ptr[papers[member]] : reference_ptr[papers[member] + 1]]:
+                    for paper in references[
+                        reference_ptr[papers[member]] : reference_ptr[papers[member] + 1]
+                    ]:
                         if paper == target:
                             roles[member] |= _CITER
         ptr[index + 1] = size
@@ -128,7 +147,11 @@ def _induce(
     most = 1
     for paper in papers:
         most += reference_ptr[paper + 1] - reference_ptr[paper]
-    ptr, src, positions = np.zeros(len(papers) + 1, np.int32), np.empty(most, np.int32), np.empty(most, np.int32)
+    ptr, src, positions = (
+        np.zeros(len(papers) + 1, np.int32),
+        np.empty(most, np.int32),
+        np.empty(most, np.int32),
+    )
     place = np.zeros(len(reference_ptr) - 1, np.int32)
     size = 0
     for index in range(len(member_ptr) - 1):

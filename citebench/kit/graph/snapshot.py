@@ -5,12 +5,26 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from citebench.corpus import Ints
+from citebench.data.corpus import Ints
 from citebench.kit.graph.edges import Edges, number_distinct
 from citebench.kit.graph.selection import Role, Selection
-from citebench.kit.graph.timeline import CITERS, KINDS, METADATA, PAPER, REFERENCES, Relation, YearGraph, sender_kind
+from citebench.kit.graph.timeline import (
+    CITERS,
+    KINDS,
+    METADATA,
+    PAPER,
+    REFERENCES,
+    Relation,
+    YearGraph,
+    sender_kind,
+)
 
-RELATIONS = (REFERENCES, CITERS, *((kind, PAPER) for kind in METADATA), *((PAPER, kind) for kind in METADATA))
+RELATIONS = (
+    REFERENCES,
+    CITERS,
+    *((kind, PAPER) for kind in METADATA),
+    *((PAPER, kind) for kind in METADATA),
+)
 
 
 @dataclass(frozen=True)
@@ -59,13 +73,17 @@ class Snapshot:
             replace(
                 block,
                 edges={
-                    relation: edges.keep(~dropped[edges.src]) if sender_kind(relation) == PAPER else edges
+                    relation: edges.keep(~dropped[edges.src])
+                    if sender_kind(relation) == PAPER
+                    else edges
                     for relation, edges in block.edges.items()
                 },
             )
             for block in self.blocks
         ]
-        readout = self.readout.keep(~dropped[self.readout.src] | (self.readout.values == Role.TARGET))
+        readout = self.readout.keep(
+            ~dropped[self.readout.src] | (self.readout.values == Role.TARGET)
+        )
         return replace(self, blocks=blocks, readout=readout)
 
 
@@ -86,7 +104,9 @@ def separate_subgraphs(selection: Selection, layers: int, *, read_all: bool = Fa
     within = {PAPER: (read, len(papers), len(papers))}
     for kind in METADATA:
         links = graph.edges[kind, PAPER].take(papers)
-        numbers, firsts = number_distinct(owners[links.dst].astype(np.int64) * links.senders + links.src)
+        numbers, firsts = number_distinct(
+            owners[links.dst].astype(np.int64) * links.senders + links.src
+        )
         nodes[kind] = links.src[firsts]
         edges[kind, PAPER] = links.with_senders(numbers, len(firsts))
         edges[PAPER, kind] = edges[kind, PAPER].reverse()
@@ -94,23 +114,35 @@ def separate_subgraphs(selection: Selection, layers: int, *, read_all: bool = Fa
 
     blocks = []
     for steps in reversed(range(layers)):
-        own, heard = ({kind: sizes[min(n, 2)] for kind, sizes in within.items()} for n in (steps, steps + 1))
-        heads = {relation: edges[relation].head(own[relation[1]], heard[sender_kind(relation)]) for relation in edges}
+        own, heard = (
+            {kind: sizes[min(n, 2)] for kind, sizes in within.items()} for n in (steps, steps + 1)
+        )
+        heads = {
+            relation: edges[relation].head(own[relation[1]], heard[sender_kind(relation)])
+            for relation in edges
+        }
         blocks.append(Block(heads, own))
     inputs, blocks[0] = _share_inputs(nodes, edges, blocks[0])
     readout = members.with_senders(position, read).keep(is_read)
     return Snapshot(graph, inputs, blocks, readout, papers, owners)
 
 
-def _share_inputs(nodes: dict[str, Ints], edges: dict[Relation, Edges], first: Block) -> tuple[dict[str, Ints], Block]:
+def _share_inputs(
+    nodes: dict[str, Ints], edges: dict[Relation, Edges], first: Block
+) -> tuple[dict[str, Ints], Block]:
     """Before the first layer all copies of a node are equal, so its maps are computed once for them all."""
     numbered = {kind: number_distinct(nodes[kind]) for kind in KINDS}
-    own = {kind: int(np.searchsorted(firsts, first.own[kind])) for kind, (_, firsts) in numbered.items()}
+    own = {
+        kind: int(np.searchsorted(firsts, first.own[kind]))
+        for kind, (_, firsts) in numbered.items()
+    }
     shared = {}
     for relation, links in first.edges.items():
         if relation[0] in METADATA:
             links = edges[relation].take(numbered[PAPER][1][: own[PAPER]])
         numbers, firsts = numbered[sender_kind(relation)]
         shared[relation] = links.with_senders(numbers[links.src], len(firsts))
-    copies = {kind: Edges.one_each(numbered[kind][0][: first.own[kind]], own[kind]) for kind in KINDS}
+    copies = {
+        kind: Edges.one_each(numbered[kind][0][: first.own[kind]], own[kind]) for kind in KINDS
+    }
     return {kind: nodes[kind][numbered[kind][1]] for kind in KINDS}, Block(shared, own, copies)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numba import njit
 
-from citebench.corpus import Corpus, Floats, Ints
+from citebench.data.corpus import Corpus, Floats, Ints
 from citebench.kit.graph.edges import Edges
 from citebench.kit.tables import citation_matrix, membership
 
@@ -44,7 +44,9 @@ class YearGraph:
         priority = np.lexsort((-self.counts, -self.years))
         cites = Edges.from_matrix(citation_matrix(cut))
         in_degrees = np.bincount(cites.src, minlength=len(cut))
-        citers = replace(cites, values=_strengths(cites.ptr, cites.src, in_degrees)).reverse(priority)
+        citers = replace(cites, values=_strengths(cites.ptr, cites.src, in_degrees)).reverse(
+            priority
+        )
         self.edges = {CITERS: citers, REFERENCES: citers.reverse(priority)}
         for kind, column in _COLUMNS.items():
             members = Edges.from_matrix(membership(cut, column, MAX_AUTHORS))
@@ -78,7 +80,10 @@ class Timeline:
     def window(self, year: int, length: int) -> list[YearGraph | None]:
         """The graphs of the `length` years that end with `year`; None before the first paper."""
         first = self._corpus.years[0]
-        return [self.graph(past) if past >= first else None for past in range(year - length + 1, year + 1)]
+        return [
+            self.graph(past) if past >= first else None
+            for past in range(year - length + 1, year + 1)
+        ]
 
     def graph(self, year: int) -> YearGraph:
         if year not in self._graphs:

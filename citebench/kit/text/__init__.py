@@ -5,10 +5,18 @@ from pathlib import Path
 
 from safetensors.numpy import load_file
 
-from citebench.corpus import Corpus
+from citebench.data.corpus import Corpus
 from citebench.kit.text.encoder import TFIDF, TextEncoder, paper_texts, principal_axes
 
-__all__ = ["MINILM", "TFIDF", "TextEncoder", "create_encoder", "load_encoder", "paper_texts", "principal_axes"]
+__all__ = [
+    "MINILM",
+    "TFIDF",
+    "TextEncoder",
+    "create_encoder",
+    "load_encoder",
+    "paper_texts",
+    "principal_axes",
+]
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 

@@ -10,16 +10,18 @@ import numpy as np
 import polars as pl
 from safetensors.numpy import save_file
 
-from citebench.corpus import Corpus, Floats
-from citebench.files import atomic, cache_dir, digest
-from citebench.progress import progress
+from citebench._support.files import atomic, cache_dir, digest
+from citebench._support.progress import progress
+from citebench.data.corpus import Corpus, Floats
 
 TFIDF = "tfidf"
 
 
 def paper_texts(corpus: Corpus) -> pl.Series:
     """Each paper's title and abstract as one text, empty if it has neither."""
-    return corpus.papers.select(pl.concat_str("title", "abstract", separator=". ", ignore_nulls=True)).to_series()
+    return corpus.papers.select(
+        pl.concat_str("title", "abstract", separator=". ", ignore_nulls=True)
+    ).to_series()
 
 
 def principal_axes(vectors: Floats, count: int | None) -> Floats:

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from pydantic import Field
 
-from citebench.corpus import Corpus, Floats
+from citebench.data.corpus import Corpus, Floats
 from citebench.kit.neural import Inputs, NeuralModel, NeuralSettings, Source
 from citebench.kit.text import TFIDF, create_encoder, load_encoder, principal_axes
 from citebench.tasks import Examples
@@ -38,18 +38,26 @@ class TextModel(NeuralModel[Source, Inputs]):
         self.text_width, self.notes.pretrained = 0, None
         if self.reads_text:
             self.encoder = create_encoder(self.settings.text, cuts[0].corpus, str(self.device))
-            self._basis = principal_axes(self.encoder.vectors(cuts[0].corpus), self.settings.text_width)
+            self._basis = principal_axes(
+                self.encoder.vectors(cuts[0].corpus), self.settings.text_width
+            )
             self.text_width = self._basis.shape[1]
             self.notes.pretrained = None if self.encoder.name == TFIDF else self.encoder.name
             self.notes.details["text"] = self.encoder.name
 
     def text_vectors(self, corpus: Corpus) -> Floats:
         """A row of `text_width` numbers for each paper."""
-        return self.encoder.vectors(corpus) @ self._basis if self.reads_text else np.zeros((len(corpus), 0), np.float32)
+        return (
+            self.encoder.vectors(corpus) @ self._basis
+            if self.reads_text
+            else np.zeros((len(corpus), 0), np.float32)
+        )
 
     def shortfalls(self) -> list[str]:
         narrowed = self.settings.PAPER and self.reads_text and self.text_width < len(self._basis)
-        return super().shortfalls() + ([f"text_width {self.text_width} of {len(self._basis)}"] if narrowed else [])
+        return super().shortfalls() + (
+            [f"text_width {self.text_width} of {len(self._basis)}"] if narrowed else []
+        )
 
     def write_state(self, folder: Path) -> None:
         if self.reads_text:

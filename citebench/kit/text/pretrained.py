@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from citebench.corpus import Floats
+from citebench.data.corpus import Floats
 from citebench.kit.pretrained import checkpoint_identity, load_checkpoint
 from citebench.kit.text.encoder import TextEncoder
 
@@ -35,12 +35,18 @@ class PretrainedEncoder(TextEncoder):
     def encode(self, texts: list[str]) -> Floats:
         tokenizer, network = self._loaded
         tokens = tokenizer(texts, truncation=True, max_length=self.MAX_TOKENS)["input_ids"]
-        by_length = sorted((row for row, text in enumerate(texts) if text), key=lambda row: len(tokens[row]))
+        by_length = sorted(
+            (row for row, text in enumerate(texts) if text), key=lambda row: len(tokens[row])
+        )
         vectors = np.zeros((len(texts), network.config.hidden_size), np.float32)
         for start in range(0, len(by_length), self._BATCH):
             rows = by_length[start : start + self._BATCH]
-            batch = tokenizer.pad({"input_ids": [tokens[row] for row in rows]}, return_tensors="pt").to(self._device)
+            batch = tokenizer.pad(
+                {"input_ids": [tokens[row] for row in rows]}, return_tensors="pt"
+            ).to(self._device)
             with torch.inference_mode():
-                summed = (network(**batch).last_hidden_state * batch["attention_mask"][..., None]).sum(1)
+                summed = (
+                    network(**batch).last_hidden_state * batch["attention_mask"][..., None]
+                ).sum(1)
             vectors[rows] = torch.nn.functional.normalize(summed.float()).cpu().numpy()
         return vectors

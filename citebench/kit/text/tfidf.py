@@ -10,8 +10,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from citebench.corpus import Floats
-from citebench.files import digest
+from citebench._support.files import digest
+from citebench.data.corpus import Floats
 from citebench.kit.text.encoder import TFIDF, TextEncoder
 
 
@@ -35,14 +35,18 @@ class TfidfEncoder(TextEncoder):
         tfidf = TfidfVectorizer(max_features=20_000, sublinear_tf=True)
         matrix = tfidf.fit_transform(sample)
         directions = randomized_svd(matrix, min(cls.WIDTH, *matrix.shape), random_state=0)[2]
-        projection = np.pad(directions.T * tfidf.idf_[:, None], [(0, 0), (0, cls.WIDTH - len(directions))])
+        projection = np.pad(
+            directions.T * tfidf.idf_[:, None], [(0, 0), (0, cls.WIDTH - len(directions))]
+        )
         return cls(tfidf.get_feature_names_out().tolist(), projection)
 
     def encode(self, texts: list[str]) -> Floats:
         if not self._words:
             return np.zeros((len(texts), self.WIDTH), np.float32)
         # The projection already holds each word's inverse document frequency.
-        counter = TfidfVectorizer(vocabulary=self._words, use_idf=False, sublinear_tf=True, dtype=np.float32)
+        counter = TfidfVectorizer(
+            vocabulary=self._words, use_idf=False, sublinear_tf=True, dtype=np.float32
+        )
         vectors: Floats = normalize(counter.fit_transform(texts) @ self._projection)
         return vectors
 

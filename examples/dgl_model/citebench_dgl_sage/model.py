@@ -16,14 +16,15 @@ class Network(torch.nn.Module):
         super().__init__()
         self.embed, self.head = torch.nn.Linear(inputs, width), torch.nn.Linear(width, 1)
         self.hops = torch.nn.ModuleList(
-            HeteroGraphConv({name: SAGEConv(width, width, "mean") for name in relations}, "mean") for relations in HOPS
+            HeteroGraphConv({name: SAGEConv(width, width, "mean") for name in relations}, "mean")
+            for relations in HOPS
         )
 
     def forward(self, graph: Any) -> torch.Tensor:
         papers = self.embed(graph.nodes["paper"].data["x"]).relu()
-        states = {kind: papers.new_zeros(graph.num_nodes(kind), papers.shape[1]) for kind in graph.ntypes} | {
-            "paper": papers
-        }
+        states = {
+            kind: papers.new_zeros(graph.num_nodes(kind), papers.shape[1]) for kind in graph.ntypes
+        } | {"paper": papers}
         for hop, relations in zip(self.hops, HOPS, strict=True):
             if present := [name for name in relations if graph.num_edges(name)]:
                 heard = hop(graph.edge_type_subgraph(present), states)
@@ -45,9 +46,13 @@ class Sage(citebench.Model):
         optimizer = torch.optim.Adam(self.network.parameters(), 0.005)
         for _ in range(self.settings.steps):
             optimizer.zero_grad()
-            torch.nn.functional.smooth_l1_loss(self.network(graph)[examples.rows], logs, beta=0.1).backward()
+            torch.nn.functional.smooth_l1_loss(
+                self.network(graph)[examples.rows], logs, beta=0.1
+            ).backward()
             optimizer.step()
 
     def predict(self, query: citebench.Query) -> pl.DataFrame:
         with torch.no_grad():
-            return query.answer(self.network(dgl_graph(query.corpus))[query.rows].expm1().clamp(min=0).numpy())
+            return query.answer(
+                self.network(dgl_graph(query.corpus))[query.rows].expm1().clamp(min=0).numpy()
+            )

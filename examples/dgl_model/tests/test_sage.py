@@ -16,7 +16,10 @@ def test_checks(check):
 
 
 def test_it_beats_persistence_on_demo():
-    sage, baseline = (citebench.run("impact", name, split="valid", out=None) for name in ("dgl-sage", "persistence"))
+    sage, baseline = (
+        citebench.run("impact", name, split="valid", out=None)
+        for name in ("dgl-sage", "persistence")
+    )
     assert sage.metrics["total"]["male"] < baseline.metrics["total"]["male"]
 
 
@@ -25,4 +28,6 @@ def test_both_exports_hold_the_same_graph():
     graph, data = dgl_graph(cut), hetero_data(cut)
     assert graph.nodes["paper"].data["x"].equal(data["paper"].x)
     for relation in data.edge_types:
-        assert [end.tolist() for end in graph.edges(etype=relation)] == data[relation].edge_index.tolist()
+        assert [end.tolist() for end in graph.edges(etype=relation)] == data[
+            relation
+        ].edge_index.tolist()

@@ -1,0 +1,50 @@
+from . import metrics as metrics
+from .api.predicting import predict as predict
+from .api.running import run as run
+from .api.running import score as score
+from .data.corpus import Corpus as Corpus
+from .data.corpus import Documents as Documents
+from .data.corpus import Floats as Floats
+from .data.corpus import Ints as Ints
+from .data.corpus import Sentiments as Sentiments
+from .data.corpus import build_corpus as build_corpus
+from .data.corpus.simulate import simulate as simulate
+from .data.datasets import fetch as fetch
+from .data.datasets import open_dataset as open_dataset
+from .data.imports import import_data as import_data
+from .errors import CitebenchError as CitebenchError
+from .errors import ModelError as ModelError
+from .forecasting import Forecast as Forecast
+from .hooks import DatasetSpec as DatasetSpec
+from .hooks import FormatSpec as FormatSpec
+from .hooks import ModelSpec as ModelSpec
+from .hooks import RemoteFile as RemoteFile
+from .hooks import TaskSpec as TaskSpec
+from .hooks import hookimpl as hookimpl
+from .metrics import Metric as Metric
+from .model import Context as Context
+from .model import Model as Model
+from .model import Settings as Settings
+from .registry import Registry as Registry
+from .reports.boards import compare as compare
+from .reports.boards import leaderboard as leaderboard
+from .runs import Result as Result
+from .runs import verify as verify
+from .runs.facts import info as info
+from .sweeps import sweep as sweep
+from .tasks import Examples as Examples
+from .tasks import Options as Options
+from .tasks import Query as Query
+from .tasks import SentimentQuery as SentimentQuery
+from .tasks import Task as Task
+from .tasks import TracingExamples as TracingExamples
+from .tasks import TracingQuery as TracingQuery
+from .tasks import TracingTraining as TracingTraining
+from .tasks import Training as Training
+from .testing.checks import check_plugin as check_plugin
+from .testing.checks import plugin_checks as plugin_checks
+from .testing.scaffold import new_plugin as new_plugin
+
+__version__: str
+
+def list() -> Registry: ...

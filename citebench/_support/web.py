@@ -1,0 +1,94 @@
+"""HTTP requests that are tried again while their fault may pass."""
+
+import time
+from collections.abc import Callable, Sequence
+from http import HTTPStatus
+from typing import Any, TypeVar
+
+import requests
+
+from citebench.errors import CitebenchError
+
+Answer = TypeVar("Answer")
+PASSING_FAULTS = frozenset({408, 429, 500, 502, 503, 504})
+_LONGEST_PAUSE = 120
+_LONGEST_REASON = 300
+_BYTES_READ_OF_A_REASON = 1 << 16
+
+
+class WebError(CitebenchError):
+    """A request failed. The message, `fault`, is worded to follow a server's name.
+
+    Attributes
+    ----------
+    status
+        The HTTP status, if the server answered.
+    reason
+        The start of that answer, as one line, and without the request's secret.
+    """
+
+    def __init__(self, fault: str, status: int | None = None, reason: str = "") -> None:
+        super().__init__(fault)
+        self.status, self.reason = status, reason
+
+
+def may_pass(response: requests.Response) -> bool:
+    """Whether the status of a `response` is one that another try may not meet again."""
+    return response.status_code in PASSING_FAULTS
+
+
+def request(
+    method: str,
+    url: str,
+    read: Callable[[requests.Response], Answer],
+    pauses: Sequence[float],
+    *,
+    passing: Callable[[requests.Response], bool] = may_pass,
+    timeout: float = 60,
+    secret: str = "",
+    **arguments: Any,
+) -> Answer:
+    """Send a request, and return what `read` makes of a successful response.
+
+    Parameters
+    ----------
+    method, url, timeout, **arguments
+        As for `requests.request`.
+    pauses
+        Seconds to wait before each further try, unless the server asks for longer.
+    passing
+        Whether a failed response is worth another try.
+    secret
+        A key in the request, which no error may quote.
+    """
+    for pause in (*pauses, None):
+        asked = 0
+        try:
+            with requests.request(
+                method, url, timeout=timeout, stream=True, **arguments
+            ) as response:
+                if (status := response.status_code) == HTTPStatus.OK:
+                    return read(response)
+                again = passing(response)
+                fault = WebError(f"answered {status}", status, _reason(response, secret))
+                wait = response.headers.get("Retry-After", "")
+                asked = int(wait) if wait.isdecimal() else 0
+        except (
+            requests.ConnectionError,
+            requests.Timeout,
+            requests.exceptions.ChunkedEncodingError,
+        ):
+            fault, again = WebError("could not be reached"), True
+        except (requests.RequestException, ValueError) as error:
+            # The error's own text may quote the URL, and with it a key.
+            fault, again = WebError(f"could not be asked ({type(error).__name__})"), False
+        if pause is None or not again:
+            break
+        time.sleep(max(pause, min(asked, _LONGEST_PAUSE)))
+    raise fault
+
+
+def _reason(response: requests.Response, secret: str) -> str:
+    text = next(response.iter_content(_BYTES_READ_OF_A_REASON), b"").decode(errors="replace")
+    line = " ".join((text.replace(secret, "<key>") if secret else text).split())
+    return "".join(filter(str.isprintable, line))[:_LONGEST_REASON]

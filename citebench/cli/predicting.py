@@ -1,0 +1,84 @@
+"""The command `predict`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+import citebench
+from citebench.cli import options as o
+
+app = o.commands()
+
+
+@app.command()
+def predict(
+    task: Annotated[str | None, Option(help="Default: impact.")] = None,
+    model: Annotated[
+        str | None, Option(help=f"{o.MODEL_HELP} Default: citecast, citetrace or edr.")
+    ] = None,
+    data: Annotated[str | None, Option(help=f"{o.DATA_HELP} Default: demo.")] = None,
+    output: Annotated[
+        Path | None, Option(help="Write the predictions here: .csv, .json or .parquet.")
+    ] = None,
+    report: Annotated[Path | None, Option(help="Write a report here, as HTML.")] = None,
+    group_by: Annotated[
+        str | None, Option(metavar="COLUMN", help="Also give totals for a column of your papers.")
+    ] = None,
+    papers: Annotated[Path | None, Option(help="A table of new papers, for cold-start.")] = None,
+    horizon: Annotated[
+        int | None,
+        Option(help="How many years to forecast. Default: as many as can be backtested, up to 5."),
+    ] = None,
+    last_full_year: o.LastFullYear = None,
+    max_targets: Annotated[
+        int | None, Option(help="Train and backtest on at most this many papers of each cut.")
+    ] = None,
+    split: Annotated[
+        str | None,
+        Option(help="For source-tracing on a release: kdd-valid, kdd-test, valid or test."),
+    ] = None,
+    train: Annotated[
+        str | None,
+        Option(help="For source-tracing on your papers: the release to learn from. Default: pst."),
+    ] = None,
+    save: Annotated[Path | None, Option(help="Store the fitted model here.")] = None,
+    load: Annotated[Path | None, Option(help="Use the fitted model from --save.")] = None,
+    seed: o.Seed = 0,
+    assignments: o.Assignments = None,
+    device: o.Device = "auto",
+) -> None:
+    """Forecast your corpus's citations, rank your papers' references, or cluster your sentiments."""
+    from citebench.api.predicting import totals_path
+    from citebench.cli.forecast_text import describe_blocks
+
+    with o.resumable():
+        made = citebench.predict(
+            task,
+            model,
+            data,
+            output=output,
+            report=report,
+            save=save,
+            load=load,
+            horizon=horizon,
+            last_full_year=last_full_year,
+            max_targets=max_targets,
+            group_by=group_by,
+            papers=papers,
+            split=split,
+            train=train,
+            seed=seed,
+            settings=o.pairs(assignments),
+            device=device,
+        )
+    written = [output, output and made.totals is not None and totals_path(output), report, save]
+    ending = [f"Wrote {path}" for path in written if path] or [
+        "Nothing was written. --output FILE keeps every row."
+    ]
+    typer.echo(
+        describe_blocks(
+            [made.title, *made.summary, *([] if any(written) else made.details[:2]), *ending]
+        )
+    )

@@ -1,0 +1,1 @@
+"""Corpora, the readers of their formats, the named data sets, and imports."""

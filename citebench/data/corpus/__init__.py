@@ -1,0 +1,8 @@
+"""What tasks work on: papers and citations, full texts or sentiments; their store; the simulator."""
+
+from citebench.data.corpus.build import build_corpus
+from citebench.data.corpus.corpus import Corpus, Dropped, Floats, Ints
+from citebench.data.corpus.documents import Documents
+from citebench.data.corpus.sentiments import Sentiments
+
+__all__ = ["Corpus", "Documents", "Dropped", "Floats", "Ints", "Sentiments", "build_corpus"]

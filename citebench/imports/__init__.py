@@ -1,5 +1,0 @@
-"""Imports a corpus under a name, from files of any size or from OpenAlex's API."""
-
-from citebench.imports.verb import import_data
-
-__all__ = ["import_data"]

@@ -1,0 +1,79 @@
+"""What the core knows of a metric: its name, label, direction, and how a table gives it."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+import polars as pl
+
+from citebench.errors import CitebenchError
+
+
+@dataclass(frozen=True)
+class Metric:
+    """One measure of a task's predictions. Give it `compute`, `per_row` or `per_paper`.
+
+    Each of these functions gets a table with the task's key, `truth` and `prediction`.
+
+    Attributes
+    ----------
+    name
+        Its key in a result, such as `male`.
+    label
+        How boards write it, such as `MALE`.
+    lower_is_better
+        Its direction. None, for a figure that only describes the predictions.
+    compute
+        Gives its value, or None where that is undefined.
+    per_row
+        For a mean over the rows: gives each row's value, as an array or a polars expression.
+    per_paper
+        For a mean over the papers: gives `id` and `value` for each paper that has one. A board
+        shows intervals and tests if its ranking metric has `per_row` or `per_paper`.
+    applies
+        Whether a table has this metric at all. By default, every table has.
+    """
+
+    name: str
+    label: str
+    _: KW_ONLY
+    lower_is_better: bool | None
+    compute: Callable[[pl.DataFrame], float | None] | None = None
+    per_row: Callable[[pl.DataFrame], Any] | None = None
+    per_paper: Callable[[pl.DataFrame], pl.DataFrame] | None = None
+    applies: Callable[[pl.DataFrame], bool] | None = None
+
+    def __post_init__(self) -> None:
+        if [self.compute, self.per_row, self.per_paper].count(None) != 2:
+            raise CitebenchError(
+                f"Give the metric {self.name!r} exactly one of compute, per_row and per_paper."
+            )
+
+    def of(self, table: pl.DataFrame) -> float | None:
+        """Its value on a `table` of truths and predictions, or None where that is undefined."""
+        if self.compute:
+            return self.compute(table)
+        values = self._values(table)["value"].to_numpy()
+        return float(values.mean()) if len(values) else None
+
+    def by_paper(self, table: pl.DataFrame) -> pl.DataFrame | None:
+        """Each paper's `id`, `sum` and `size` in a `table`; None if the metric is no mean.
+
+        The metric is the total `sum` over the total `size`, so papers can be resampled.
+        """
+        if self.compute:
+            return None
+        papers = self._values(table).group_by("id", maintain_order=True)
+        return papers.agg(sum=pl.col("value").sum(), size=pl.len())
+
+    def _values(self, table: pl.DataFrame) -> pl.DataFrame:
+        if self.per_paper:
+            return self.per_paper(table)
+        assert self.per_row
+        return table.with_columns(value=self.per_row(table))
+
+
+def measure(metrics: Iterable[Metric], table: pl.DataFrame) -> dict[str, int | float | None]:
+    """The size `n` of a `table`, and the value of each of the `metrics` that applies to it."""
+    applying = [metric for metric in metrics if not metric.applies or metric.applies(table)]
+    return {"n": table.height} | {metric.name: metric.of(table) for metric in applying}

@@ -1,0 +1,1 @@
+"""Everything that people read: boards, the site, forecast reports and figures."""

@@ -1,0 +1,1 @@
+"""The tasks that cut a corpus at a year and predict the citations that follow."""

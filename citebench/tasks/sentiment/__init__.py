@@ -1,0 +1,1 @@
+"""Sentiment change: clusters of cited papers."""

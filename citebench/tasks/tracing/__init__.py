@@ -1,0 +1,1 @@
+"""Source tracing: which of a paper's references did it grow from?"""

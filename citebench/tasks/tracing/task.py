@@ -1,0 +1,87 @@
+"""Source tracing: which of a paper's references did it grow from?"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import polars as pl
+from numpy.typing import ArrayLike
+
+from citebench.data.datasets import Data, open_dataset
+from citebench.errors import CitebenchError
+from citebench.metrics import Metric, average_precision, ndcg
+from citebench.tasks.base import Metrics, Options, Task
+from citebench.tasks.predictions import require
+from citebench.tasks.tracing.examples import TracingQuery, TracingTraining
+from citebench.tasks.tracing.labelled import LabelledDocuments
+
+
+def _per_paper(
+    ranking: Callable[[ArrayLike, ArrayLike], float | None], table: pl.DataFrame
+) -> pl.DataFrame:
+    """A ranking metric of each paper's references, for the papers that have a source."""
+    papers = table.group_by("id", maintain_order=True).agg("truth", "prediction")
+    values = [ranking(truth, prediction) for _, truth, prediction in papers.iter_rows()]
+    return papers.select("id", value=pl.Series(values, dtype=pl.Float64)).drop_nulls()
+
+
+MAP = Metric("map", "MAP", lower_is_better=False, per_paper=partial(_per_paper, average_precision))
+NDCG_AT_10 = Metric(
+    "ndcg_at_10",
+    "NDCG@10",
+    lower_is_better=False,
+    per_paper=partial(_per_paper, partial(ndcg, k=10)),
+)
+
+
+class SourceTracing(Task):
+    """Models score every reference. Those past the official number of slots are left out."""
+
+    key = ("id", "slot")
+    metrics = (MAP, NDCG_AT_10)
+    ranked_by = MAP.name
+    default_model = "citetrace"
+
+    def __init__(self, data: Data, options: Options) -> None:
+        super().__init__(data, options)
+        self.refuse_options("protocol", "test_year", "horizon", "max_targets", "last_full_year")
+        self.adopt(dataset := open_dataset(data, holds="documents"))
+        self.release = release = LabelledDocuments(dataset)
+        self._targets = release.documents.subset(release.part(options.split))
+        self.data_facts = {"papers": len(release.documents)} | {
+            f"{part}_papers": len(release.part(part)) for part in ("train", "valid", "test")
+        }
+
+    def training(self) -> TracingTraining:
+        release, split = self.release, self.options.split
+        examples = {
+            part: [] if part == split else release.examples(release.part(part))
+            for part in ("train", "valid")
+        }
+        return TracingTraining(examples.__getitem__)
+
+    def queries(self) -> Iterator[TracingQuery]:
+        return self.release.queries(self._targets.papers["id"])
+
+    def convert(self, answer: pl.DataFrame) -> pl.DataFrame:
+        unscored = self._targets.references.filter(official=False)
+        require(answer, self.key)
+        slot = pl.col("slot").cast(pl.Float64, strict=False)
+        return answer.join(
+            unscored, left_on=["id", slot], right_on=["id", slot], how="anti", maintain_order="left"
+        )
+
+    def truth(self) -> pl.DataFrame:
+        labelled = self._targets.references.select(
+            *self.key, truth=self.release.labels(self._targets)
+        )
+        if not labelled["truth"].any():
+            raise CitebenchError(
+                f"No source of the {self.options.split} split of {self.data_name!r} is in a bibliography."
+            )
+        return labelled.filter(self._targets.references["official"])
+
+    @classmethod
+    def score(cls, table: pl.DataFrame) -> Metrics:
+        """The metrics of a `table`, with how many papers and sources it has."""
+        sizes = {"papers": table["id"].n_unique(), "positives": int(table["truth"].sum())}
+        return {"total": {"n": table.height, **sizes, **super().score(table)["total"]}}

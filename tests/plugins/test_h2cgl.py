@@ -1,0 +1,99 @@
+import numpy as np
+import pytest
+import torch
+
+from citebench.kit.graph.timeline import YearGraph
+from citebench.testing.scenarios import tangled
+from citebench_h2cgl.model import H2cgl
+from citebench_h2cgl.negatives import Negatives
+from citebench_h2cgl.network import Network
+from tests.literal import h2cgl as literal
+from tests.literal.compare import Pair
+from tests.literal.graphs import Year
+
+TINY = {
+    "width": 8,
+    "heads": 2,
+    "layers": 4,
+    "first_hop": 3,
+    "class_bounds": "1,3",
+    "drop_rate": 0.3,
+}
+TARGETS = np.array([0, 59, 7, 30, 44, 52])
+
+
+@pytest.mark.parametrize(
+    "change", [{}, {"layers": 2}, {"authors": False, "first_hop": 100}], ids=str
+)
+def test_loss_and_gradients_equal_the_literal_equations(change):
+    pair = Pair(H2cgl, TINY | change, tangled(0))
+    (part,) = pair.parts(TARGETS, np.random.default_rng(0))
+    pair.assert_same_gradients(pair.model.loss(part), literal.batch_loss(pair, part))
+
+
+def test_predictions_equal_the_literal_equations():
+    pair = Pair(H2cgl, TINY, tangled(1))
+    (part,) = pair.parts(np.arange(60))
+    encoded = [
+        literal.encode(pair.network.encoder, pair.settings, row, pair.intact(row))
+        for row in range(60)
+    ]
+    torch.testing.assert_close(
+        pair.network.encoder(part.inputs), torch.stack(encoded), rtol=1e-4, atol=1e-5
+    )
+    torch.testing.assert_close(
+        pair.model.outputs(part)["prediction"], pair.network.regress(torch.stack(encoded))[:, 0]
+    )
+
+
+def test_the_paper_preset_has_as_many_weights_as_train_in_the_authors_model():
+    network = Network(300, H2cgl.Settings.parse({"preset": "paper"}))
+    padding = (
+        4 * 4 * 256
+    )  # each of their layers has four rows of zeros in its tables of roles and ages
+    assert sum(weights.numel() for weights in network.parameters()) == 6_260_816 - padding
+
+
+def test_a_targets_two_views_differ_and_are_the_same_in_every_batch():
+    pair = Pair(H2cgl, TINY | {"first_hop": 100, "contrast_weight": 0}, tangled(0))
+
+    def views(rows, seed):
+        (part,) = pair.parts(np.array(rows), np.random.default_rng(seed))
+        indices = np.flatnonzero(part.inputs.history.targets == 20)
+        return [
+            [graph.papers for graph in pair.view(part.inputs.history, index).values()]
+            for index in indices
+        ]
+
+    first, second = views([20, 3], 0)
+    assert first != second
+    assert views([9, 40, 20], 1) == [first, second]
+
+
+def test_negatives_fill_their_pool_from_the_nearest_tiers():
+    corpus, rng = tangled(4, papers=200).cut(2007), np.random.default_rng(0)
+    text = np.zeros((len(corpus), 1), np.float32)
+    year, rows = Year(corpus, 2007, text), np.flatnonzero(rng.random(len(corpus)) < 0.5)
+    level = dict(zip(rows, rng.integers(3, size=len(rows)), strict=True))
+    negatives = Negatives(YearGraph(corpus, text), rows, np.array(list(level.values())))
+    for target in rows:
+        others = {paper for paper in rows if level[paper] != level[target]}
+        tiers = [
+            {paper for paper in others if year.citers[paper] & year.citers[target]},
+            {paper for paper in others if year.references[paper] & year.references[target]},
+            others & year.citers[target],
+            others & year.references[target],
+            others,
+        ]
+        assert [set(tier) for tier in negatives.tiers(target)] == tiers
+        reachable = next(
+            union for size in range(1, 6) if len(union := set().union(*tiers[:size])) >= 2
+        )
+        assert {negatives.draw(target, rng) for _ in range(10)} <= reachable
+
+
+def test_it_trains_when_all_targets_have_one_level():
+    pair = Pair(H2cgl, TINY | {"class_bounds": "1000,2000"}, tangled(0))
+    (part,) = pair.parts(TARGETS, np.random.default_rng(0))
+    assert len(part.inputs.history.targets) == 2 * len(TARGETS)
+    assert pair.model.loss(part).isfinite()

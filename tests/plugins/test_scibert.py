@@ -1,0 +1,110 @@
+import copy
+from dataclasses import replace
+
+import polars as pl
+import pytest
+import torch
+
+import citebench
+from citebench import CitebenchError
+from citebench.kit.pretrained import load_checkpoint
+from citebench.kit.text import MINILM
+from citebench.testing.scenarios import tables, tangled
+from citebench_scibert.network import FrozenLayers, Regressor, by_length, first_token, split
+
+TOKENS = [[2, 5, 6, 7, 8, 3], [2, 9, 3], [2, 5, 6, 7, 8, 3]]
+
+
+@pytest.mark.parametrize("top", [1, 2, 3])
+def test_top_layers_over_cached_lower_ones_equal_the_whole_checkpoint(tiny_bert, top, monkeypatch):
+    encoder = load_checkpoint(tiny_bert)[1]
+    lower, upper = split(copy.deepcopy(encoder), top)
+    frozen, network = (
+        FrozenLayers(lower, "tiny", torch.device("cpu"), "float32"),
+        Regressor(upper).eval(),
+    )
+    direction = torch.linspace(-1, 1, 16)
+    expected = torch.stack(
+        [encoder(torch.tensor([row])).last_hidden_state[0, 0] @ direction for row in TOKENS]
+    )
+    network.head.load_state_dict({"weight": direction[None], "bias": torch.zeros(1)})
+    torch.testing.assert_close(network(frozen.states(TOKENS)), expected, atol=0.02, rtol=0)
+    monkeypatch.setattr(FrozenLayers, "_compute", None)
+    assert [len(states) for states in frozen.states(TOKENS[::-1])] == [6, 3, 6]
+
+
+def test_batches_hold_texts_of_like_length():
+    assert list(by_length([[0] * length for length in (900, 5, 1000, 7, 800)])) == [
+        [1, 3],
+        [4, 0],
+        [2],
+    ]
+
+
+@pytest.mark.parametrize("name", ["scibert", "specter"])
+def test_another_checkpoint_is_never_shown_under_their_names(name, tiny_bert):
+    result = citebench.run(
+        "impact", name, tangled(0), settings={"checkpoint": tiny_bert, "max_steps": 1}
+    )
+    assert (
+        result.model,
+        name in result.predictions,
+        result.pretrained.startswith("tiny-bert"),
+    ) == (
+        "transformer",
+        False,
+        True,
+    )
+    assert "top 1 of 3 layers" in result.reduced_budget
+
+
+def test_weights_that_cannot_be_had_are_an_error(monkeypatch):
+    import transformers
+
+    def refuse(*_, **__):
+        raise OSError("no connection")
+
+    monkeypatch.setattr(transformers.AutoModel, "from_pretrained", refuse)
+    with pytest.raises(
+        CitebenchError, match=r"'allenai/scibert_scivocab_uncased' could not be had.*specter"
+    ):
+        citebench.run("impact", "scibert", tangled(0))
+
+
+def test_a_corpus_without_text_is_refused():
+    papers, citations = tables(tangled(0))
+    with pytest.raises(CitebenchError, match="only title and abstract"):
+        citebench.run("impact", "specter", citebench.build_corpus(papers.drop("title"), citations))
+
+
+def test_a_real_checkpoint_learns_what_a_title_gives_away(small):
+    cited = pl.Series(small.citation_counts(2016, 2017) > 0)
+    titles = pl.when(cited).then(pl.lit("A landmark result")).otherwise(pl.lit("Minor remarks"))
+    corpus = replace(
+        small, papers=small.papers.with_columns(title=titles, abstract=pl.lit(None, pl.String))
+    )
+    options = {"test_year": 2017, "horizon": 2, "split": "valid"}
+    tuned = citebench.run(
+        "impact",
+        "specter",
+        corpus,
+        settings={"checkpoint": MINILM, "epochs": 10, "learning_rate": 3e-3},
+        **options,
+    )
+    assert (
+        tuned.metrics["total"]["male"]
+        < 0.7 * citebench.run("impact", "mean", corpus, **options).metrics["total"]["male"]
+    )
+
+
+def test_the_last_layer_for_the_first_token_is_berts_own(tiny_bert):
+    encoder = load_checkpoint(tiny_bert)[1]
+    layer = encoder.encoder.layer[-1]
+    for linear in (layer.attention.self.key, layer.attention.self.value):
+        torch.nn.init.normal_(linear.bias)
+    ids, mask = (
+        torch.tensor([[2, 5, 6, 3], [2, 7, 3, 0]]),
+        torch.tensor([[1, 1, 1, 1], [1, 1, 1, 0]]),
+    )
+    *_, before, after = encoder(ids, mask, output_hidden_states=True).hidden_states
+    torch.testing.assert_close(first_token(layer, before, mask), after[:, 0])
