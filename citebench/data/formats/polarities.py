@@ -26,11 +26,7 @@ def read(path: Path) -> Sentiments:
     if path.is_dir():
         if pages := sorted(path.glob("[!.]*.html")):
             return _from_acl([row for page in pages for row in _context_rows(page)], path)
-        tables = [
-            file
-            for file in sorted(path.glob("[!.]*"))
-            if is_table(file) or file.name == _SENTENCE_FILE
-        ]
+        tables = [file for file in sorted(path.iterdir()) if takes(path, file)]
         if len(tables) != 1:
             raise CitebenchError(
                 f"{path} holds {len(tables)} tables. Name the one with {', '.join(_COLUMNS)}."
@@ -42,6 +38,16 @@ def read(path: Path) -> Sentiments:
         else _from_table(path)
     )
     return Sentiments(found.sentences.sort("year", maintain_order=True))
+
+
+def takes(folder: Path, file: Path) -> bool:
+    """Whether reading the `folder` reads this `file`, or would if it existed."""
+    if file.parent != folder or file.name.startswith("."):
+        return False
+    if file.suffix == ".html":
+        return True
+    has_pages = any(folder.glob("[!.]*.html"))
+    return not has_pages and (is_table(file) or file.name == _SENTENCE_FILE)
 
 
 def _context_rows(page: Path) -> Iterator[tuple[str, str, str]]:

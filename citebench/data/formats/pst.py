@@ -21,11 +21,16 @@ _SUFFIX = re.compile(r"(\.grobid)?(\.tei\.xml|\.xml|\.tei)$", re.IGNORECASE)
 _FILES_AT_ONCE = 200
 
 
+def takes(folder: Path, file: Path) -> bool:
+    """Whether reading the `folder` reads this `file`, or would if it existed."""
+    # Archives made on a Mac add hidden twins.
+    named_so = bool(_SUFFIX.search(file.name)) or file.name in _PARTS
+    return named_so and file.is_relative_to(folder) and not file.name.startswith(".")
+
+
 def source_files(folder: Path) -> list[Path]:
-    """The TEI files and the release's lists, at any depth. Archives made on a Mac add hidden twins."""
-    return sorted(
-        path for path in folder.rglob("[!.]*") if _SUFFIX.search(path.name) or path.name in _PARTS
-    )
+    """The TEI files and the release's lists, at any depth of the `folder`."""
+    return sorted(path for path in folder.rglob("*") if takes(folder, path))
 
 
 def read(path: Path) -> Documents:

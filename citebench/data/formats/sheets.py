@@ -96,6 +96,11 @@ def read_papers(path: Path) -> tuple[pl.DataFrame, pl.DataFrame]:
     return sheet.papers(raw), sheet.extras(raw)
 
 
+def takes(folder: Path, file: Path) -> bool:
+    """Whether reading the `folder` reads this `file`, or would if it existed."""
+    return file.parent == folder and is_table(file) and stem(file) in ROLES
+
+
 def _tables_of(folder: Path) -> list[Path]:
     tables = [file for file in sorted(folder.glob("[!.]*")) if is_table(file)]
     by_role = {role: [file for file in tables if stem(file) == role] for role in ROLES}
