@@ -1,6 +1,6 @@
-"""Draws what a task shows beside its scores."""
+"""What a task shows beside its scores, as blocks of a page and as files."""
 
-from citebench.reports.pages.charts import sequences_by_cluster
+from citebench.reports.figures import svg_of
 from citebench.reports.pages.html import Figure
 from citebench.reports.pages.tables import spreadsheet
 from citebench.tasks.exhibits import Exhibit, GroupedLines
@@ -8,16 +8,11 @@ from citebench.tasks.exhibits import Exhibit, GroupedLines
 
 def figure_of(caption: str, exhibit: GroupedLines) -> Figure:
     """An `exhibit` as a block of a page, under its `caption`."""
-    lines = [
-        (number, name, values)
-        for number, group in enumerate(exhibit.groups.values(), 1)
-        for name, values in group.items()
-    ]
-    return Figure(caption, sequences_by_cluster(lines))
+    return Figure(caption, exhibit)
 
 
 def exhibit_file(exhibit: Exhibit) -> tuple[str, str]:
     """The suffix and the text of the file that holds an `exhibit`."""
     if isinstance(exhibit, GroupedLines):
-        return ".svg", figure_of("", exhibit).svg
+        return ".svg", svg_of(exhibit)
     return ".csv", spreadsheet(exhibit)

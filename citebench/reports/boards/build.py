@@ -81,7 +81,7 @@ def _pages(root: Path) -> dict[str, str]:
         ]
         pages[page] = markdown_page(each[0].title, blocks)
         pages |= {
-            f"{folder}/{block.name}": f"<!-- {GENERATED} -->\n{block.svg}"
+            f"{folder}/{block.file}": f"<!-- {GENERATED} -->\n{block.data}"
             for block in blocks
             if isinstance(block, Figure)
         }

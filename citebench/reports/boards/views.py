@@ -9,7 +9,7 @@ from citebench.metrics import LOWER_IS_BETTER
 from citebench.registry import registry
 from citebench.reports.boards.board import SIGNIFICANT, Board, Row
 from citebench.reports.boards.labels import metric_name, setup
-from citebench.reports.exhibits import figure_of
+from citebench.reports.exhibits import exhibit_file
 from citebench.reports.pages.calibration import predicted_against_true
 from citebench.reports.pages.charts import Axis, Chart, line_chart
 from citebench.reports.pages.html import Block, Figure, Heading, Items
@@ -216,7 +216,7 @@ def _exhibits(board: Board) -> list[Block]:
                 blocks += [
                     Figure(
                         f"{title}: {row.name}, seed {row.first.seed}",
-                        figure_of(title, exhibit).svg,
+                        exhibit_file(exhibit)[1],
                         f"figure-{row.first.key}-{len(blocks)}.svg",
                     )
                 ]

@@ -1,1 +1,1 @@
-"""Output for people: charts, tables and HTML, in all of which users' text stays text."""
+"""Tables and pages for people, in all of which users' text stays text."""

@@ -23,96 +23,105 @@ _LATEX = {
     "†": r"$^\dagger$",
     "‡": r"$^\ddagger$",
 } | {character: f"\\{character}" for character in "&%$#_{}"}
+# An underscore within a word is no emphasis.
+_MARKDOWN = r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])"
+_FORMULA = r"^(\s*[=+@-]|[\t\r])"
+_DECIMALS = 3
+_WHOLE_FROM = 1000
 
 
 @dataclass(frozen=True)
 class Cell:
-    """Text, which may lead to a page or stand out."""
+    """Some `text`, which may have a `link` to a page or be `bold`."""
 
     text: str
     link: str | None = None
     bold: bool = False
 
+    @classmethod
+    def of(cls, content: "str | Cell") -> "Cell":
+        """The `content` as a cell."""
+        return content if isinstance(content, Cell) else cls(content)
+
     def markdown(self) -> str:
+        """The cell as Markdown."""
         text = markdown(self.text)
-        return (
-            f"[{text}]({quote(self.link)})" if self.link else f"**{text}**" if self.bold else text
-        )
+        if self.link:
+            return f"[{text}]({quote(self.link)})"
+        return f"**{text}**" if self.bold else text
+
+    def latex(self) -> str:
+        """The cell as LaTeX."""
+        return rf"\textbf{{{latex(self.text)}}}" if self.bold else latex(self.text)
 
 
 @dataclass(frozen=True)
 class Table:
-    """Text in rows, which each format escapes in its own way."""
+    """Text in `rows` under `headers`, which each format escapes in its own way."""
 
     headers: Sequence[str]
     rows: Sequence[Sequence[str | Cell]]
 
     @classmethod
     def of(cls, frame: pl.DataFrame) -> "Table":
+        """A table of the `frame`, with its numbers rounded for people to read."""
         return cls(frame.columns, [[written(value) for value in row] for row in frame.iter_rows()])
 
     @property
     def cells(self) -> list[list[Cell]]:
-        return [
-            [cell if isinstance(cell, Cell) else Cell(cell) for cell in row] for row in self.rows
-        ]
+        """The rows, with each text as a cell."""
+        return [[Cell.of(content) for content in row] for row in self.rows]
 
     def markdown(self) -> str:
+        """The table in GitHub's Markdown."""
+        headers = [markdown(header) for header in self.headers]
         rows = [[cell.markdown() for cell in row] for row in self.cells]
-        return tabulate(
-            rows, [*map(markdown, self.headers)], tablefmt="github", disable_numparse=True
-        )
+        return tabulate(rows, headers, tablefmt="github", disable_numparse=True)
 
     def csv(self) -> str:
-        return spreadsheet(
-            pl.DataFrame(
-                [[cell.text for cell in row] for row in self.cells],
-                dict.fromkeys(self.headers, pl.String),
-                orient="row",
-            )
-        )
+        """The table as CSV that is safe to open in a spreadsheet."""
+        rows = [[cell.text for cell in row] for row in self.cells]
+        schema = dict.fromkeys(self.headers, pl.String)
+        return spreadsheet(pl.DataFrame(rows, schema, orient="row"))
 
     def latex(self) -> str:
         """A `tabular` that needs the package booktabs."""
-        rows = [
-            [rf"\textbf{{{latex(cell.text)}}}" if cell.bold else latex(cell.text) for cell in row]
-            for row in self.cells
-        ]
-        header, *body = (" & ".join(row) + r" \\" for row in [[*map(latex, self.headers)], *rows])
+        rows = [[Cell(header) for header in self.headers], *self.cells]
+        header, *body = (" & ".join(cell.latex() for cell in row) + r" \\" for row in rows)
         opening = rf"\begin{{tabular}}{{{'l' * len(self.headers)}}}"
-        return "\n".join(
-            [opening, r"\toprule", header, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"]
-        )
+        lines = [opening, r"\toprule", header, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"]
+        return "\n".join(lines)
 
     def plain(self) -> str:
+        """The table for a terminal."""
         rows = [[plain(cell.text) for cell in row] for row in self.cells]
         return tabulate(rows, [*map(plain, self.headers)], disable_numparse=True)
 
 
 def written(value: object) -> str:
-    """A value for people to read."""
+    """A `value` for people to read."""
     if isinstance(value, float):
-        return f"{value:,.0f}" if abs(value) >= 1000 else f"{round(value, 3):g}"
+        return f"{value:,.0f}" if abs(value) >= _WHOLE_FROM else f"{round(value, _DECIMALS):g}"
     return "" if value is None else str(value)
 
 
 def plain(text: str) -> str:
-    """One line, with nothing in it that a terminal would act on."""
+    """The `text` as one line, with nothing in it that a terminal would act on."""
     return "".join(filter(str.isprintable, " ".join(text.split())))
 
 
 def markdown(text: str) -> str:
-    """The same for Markdown, and for the HTML that it allows."""
-    return re.sub(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", plain(text))
+    """The `text` as one line, with nothing in it that is Markdown or HTML."""
+    return re.sub(_MARKDOWN, r"\\\g<0>", plain(text))
 
 
 def latex(text: str) -> str:
+    """The `text` as one line, with nothing in it that is a command of LaTeX."""
     return plain(text).translate(str.maketrans(_LATEX))
 
 
 def spreadsheet(table: pl.DataFrame) -> str:
-    """CSV in which no text runs as a formula: such a cell gets a leading apostrophe."""
-    formula = r"^(\s*[=+@-]|[\t\r])"
+    """The `table` as CSV in which no text runs as a formula: such a cell gets an apostrophe."""
     cells = table.with_columns(pl.col(pl.List(pl.String)).list.join("; "))
-    guarded = cells.with_columns(pl.col(pl.String).str.replace(formula, "'${1}"))
-    return guarded.rename(lambda name: re.sub(formula, r"'\1", name)).write_csv()
+    guarded = cells.with_columns(pl.col(pl.String).str.replace(_FORMULA, "'${1}"))
+    return guarded.rename(lambda name: re.sub(_FORMULA, r"'\1", name)).write_csv()

@@ -124,7 +124,7 @@ def test_short_sequences_are_counted_and_the_exhibits_hold_text_as_text(cli):
     out = cli("run --task sentiment --model g-values --data mine.csv").out
     assert "Left out: 1 cited papers" in out
     files = dict(line.split(": ") for line in out.splitlines()[-2:])
-    assert "=<b>" in [text.text for text in ElementTree.parse(files["Figure"]).iterfind("{*}text")]
+    assert "=<b>" in [text.text for text in ElementTree.parse(files["Figure"]).iterfind(".//{*}text")]
     table = pl.read_csv(files["Table"])
     assert (
         "'=<b>" in table["id"],
