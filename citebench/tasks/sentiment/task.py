@@ -56,6 +56,7 @@ class Sentiment(Task):
     metrics = METRICS
     ranked_by = None
     default_model = "edr"
+    predictor = "citebench.forecasting.clusters:ClusterPredictor"
 
     def __init__(self, data: Data, options: Options) -> None:
         super().__init__(data, options)
