@@ -2,6 +2,8 @@ from . import metrics as metrics
 from .api.predicting import predict as predict
 from .api.running import run as run
 from .api.running import score as score
+from .api.splits import Splits as Splits
+from .api.splits import task as task
 from .data.corpus import Corpus as Corpus
 from .data.corpus import Documents as Documents
 from .data.corpus import Floats as Floats

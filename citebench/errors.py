@@ -8,6 +8,8 @@ from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
 
+# The exit codes of a command.
+FAILED, MISTAKE, INTERRUPTED = 1, 2, 130
 _EXAMPLES = 3
 _LONGEST_EXAMPLE = 80
 _LEAST_LIKENESS = 0.5

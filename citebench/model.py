@@ -1,5 +1,6 @@
 """What a model is: typed settings, `fit` and `predict`."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ import polars as pl
 from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 
 from citebench._support.arguments import plain
+from citebench._support.files import user_path
 from citebench.errors import CitebenchError, unknown_name
 
 
@@ -64,8 +66,17 @@ class Settings(BaseModel):
         if isinstance(value, str) and value.lower() == "none" and NoneType in options:
             return None
         if isinstance(value, str) and {tuple, list} & set(map(get_origin, options)):
-            return [item.strip() for item in value.split(",") if item.strip()]
-        return value
+            value = [item.strip() for item in value.split(",") if item.strip()]
+        return _with_home_expanded(value)
+
+
+def _with_home_expanded(value: object) -> object:
+    """Text that begins with `~/` is a path, whatever the setting's type."""
+    if isinstance(value, list | tuple):
+        return [_with_home_expanded(item) for item in value]
+    if isinstance(value, str | Path) and str(value).startswith(("~/", f"~{os.sep}")):
+        return str(user_path(value))
+    return value
 
 
 @dataclass(frozen=True)

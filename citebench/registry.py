@@ -20,7 +20,7 @@ from citebench.hooks import DatasetSpec, FormatSpec, ModelSpec, Spec, TaskSpec
 
 AnySpec = TypeVar("AnySpec", bound=Spec)
 NAME = r"\w[\w.+-]*"
-_VERSION_LENGTH = 8
+VERSION_LENGTH = 8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,7 +89,7 @@ class Registry:
         if file := source_file(name):
             if not file.is_file():
                 raise CitebenchError(f"There is no file {file}.")
-            version = str(content_hash(file))[:_VERSION_LENGTH]
+            version = str(content_hash(file))[:VERSION_LENGTH]
             return RegisteredModel(label_of(name), name, task=task, version=version)
         if name.endswith(".py"):
             raise CitebenchError(f"Name the model's class too, as in {name}:MyModel.")

@@ -56,7 +56,7 @@ class ArchiveFormat:
         """
         if not path.is_file():
             raise CitebenchError(f"There is no file {path}.")
-        damage = (BadZipFile, KeyError, TypeError, ValueError, *faults)
+        damage: tuple[type[Exception], ...] = (BadZipFile, KeyError, TypeError, ValueError, *faults)
         try:
             with ZipFile(path) as members:
                 header = json.loads(members.read(self.header_name))

@@ -43,7 +43,9 @@ def checked(function: Callable[Parameters, Returned]) -> Callable[Parameters, Re
             names = ", ".join(signature.parameters)
             raise CitebenchError(f"{function.__name__}(): {error}. It takes: {names}.") from None
         for name, value in bound.arguments.items():
-            bound.arguments[name] = check_value(name, value, signature.parameters[name].annotation)
+            parameter = signature.parameters[name]
+            if parameter.kind not in {parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD}:
+                bound.arguments[name] = check_value(name, value, parameter.annotation)
         return function(*bound.args, **bound.kwargs)
 
     return call

@@ -1,4 +1,4 @@
-"""Calls functions in child processes, each with a fixed number of threads.
+"""Calls functions in worker processes, each with a fixed number of threads.
 
 `multiprocessing` would not do: it cannot be used in a Dask worker, runs a caller's unguarded script
 again, and fails every waiting call when one process dies.
@@ -17,9 +17,9 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
-from citebench.errors import CitebenchError, blame
+from citebench.errors import INTERRUPTED, CitebenchError, blame
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -32,110 +32,130 @@ _THREAD_VARIABLES = (
     "RAYON_NUM_THREADS",
 )
 _MOST_READERS = 4
+_FEWEST_ITEMS_FOR_WORKERS = 3
+_WIDE_PIPE_BYTES = 1 << 20
+_BYTES_OF_A_LENGTH = 8
+_STDIN, _STDOUT, _STDERR = 0, 1, 2
 
 
 def cores() -> int:
-    """The cores that this process may use, which under a scheduler are fewer than the machine has."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """The cores that this process may use. Under a scheduler they are fewer than the machine's."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 class WorkerPool:
-    """Starts a child for each call that runs at the same time, and keeps it for the next."""
+    """Starts a process for each call that runs at the same time, and keeps it for the next.
 
-    def __init__(self, threads: int) -> None:
-        self._threads, self._lock, self._closed = threads, threading.Lock(), False
+    Each has that many `threads`. `wide_pipes` move large items faster, but a user's allowance of
+    them is small, so they are for pools of a few workers.
+    """
+
+    def __init__(self, threads: int, *, wide_pipes: bool = False) -> None:
+        self._threads = threads
+        self._wide_pipes = wide_pipes
+        self._lock = threading.Lock()
+        self._closed = False
         self._started: list[subprocess.Popen[bytes]] = []
         self._idle: queue.SimpleQueue[subprocess.Popen[bytes]] = queue.SimpleQueue()
         atexit.register(self.close)
 
     def call(self, function: Callable[[Item], Answer], item: Item) -> Answer:
-        """`function(item)`. Whatever goes wrong there, even a crash, is a `CitebenchError` here."""
+        """Apply a `function` to an `item`. Any fault there, even a crash, is a `CitebenchError`."""
         try:
-            child = self._idle.get_nowait()
+            worker = self._idle.get_nowait()
         except queue.Empty:
-            child = self._start()
-        assert child.stdin and child.stdout
+            worker = self._start()
+        assert worker.stdin and worker.stdout
         try:
             call = pickle.dumps((function, item), pickle.HIGHEST_PROTOCOL)
-            child.stdin.writelines([len(call).to_bytes(8), call])
-            child.stdin.flush()
-            answer = pickle.load(child.stdout)
+            worker.stdin.writelines([len(call).to_bytes(_BYTES_OF_A_LENGTH), call])
+            worker.stdin.flush()
+            answer = pickle.load(worker.stdout)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
-            child.kill()  # it may be alive, and have garbled its answer
+            worker.kill()  # it may be alive, and have garbled its answer
             raise CitebenchError(
-                f"Its process died with exit code {child.wait()}. Did memory run out?"
+                f"Its process died with exit code {worker.wait()}. Did memory run out?"
             ) from None
-        self._idle.put(child)
+        self._idle.put(worker)
         if isinstance(answer, CitebenchError):
             raise answer
         return answer
 
     def close(self) -> None:
-        """End all children, busy or not."""
+        """End all workers, busy or not."""
         atexit.unregister(self.close)
         with self._lock:
             self._closed = True
-        for child in self._started:
-            child.kill()
-            with suppress(OSError), child:
+        for worker in self._started:
+            worker.kill()
+            with suppress(OSError), worker:  # which closes its pipes, and waits for it
                 pass
 
     def _start(self) -> "subprocess.Popen[bytes]":
         limits = dict.fromkeys(_THREAD_VARIABLES, str(self._threads))
         environment = os.environ | limits | {"PYTHONPATH": os.pathsep.join(sys.path)}
-        command = [
-            sys.executable,
-            "-P",
-            "-c",
-            "from citebench._support.processes import serve; serve()",
-        ]
+        command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
         with self._lock:
             if self._closed:
                 raise CitebenchError("It was stopped before it began.")
-            child = subprocess.Popen(
-                command,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                env=environment,
-                pipesize=1 << 20,
+            worker = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
             )
-            self._started.append(child)
-        return child
+            self._started.append(worker)
+        if self._wide_pipes:
+            assert worker.stdin and worker.stdout
+            _widen(worker.stdin)
+            _widen(worker.stdout)
+        return worker
+
+
+def _widen(pipe: IO[bytes]) -> None:
+    if sys.platform == "linux":
+        import fcntl
+
+        # pipe(7): past `pipe-user-pages-soft`, only root may enlarge a pipe.
+        with suppress(OSError):
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _WIDE_PIPE_BYTES)
 
 
 def map_in_workers(function: Callable[[Item], Answer], items: Iterable[Item]) -> Iterator[Answer]:
-    """`map` over the cores, reading only a few items ahead. One or two items are not worth a process."""
-    items, workers = iter(items), min(cores(), _MOST_READERS)
-    first = list(islice(items, 3))
-    if len(first) < 3 or workers == 1:
+    """Map a `function` over `items` on several cores, in order, reading only a few items ahead."""
+    items = iter(items)
+    first = list(islice(items, _FEWEST_ITEMS_FOR_WORKERS))
+    count = min(cores(), _MOST_READERS)
+    if len(first) < _FEWEST_ITEMS_FOR_WORKERS or count == 1:
         yield from map(function, chain(first, items))
         return
-    children, waiting = WorkerPool(1), deque[Future[Answer]]()
-    with ThreadPoolExecutor(workers) as callers:
+    workers = WorkerPool(threads=1, wide_pipes=True)
+    waiting: deque[Future[Answer]] = deque()
+    with ThreadPoolExecutor(count) as callers:
         try:
             for item in chain(first, items):
-                waiting.append(callers.submit(children.call, function, item))
-                if len(waiting) > workers + 1:
+                waiting.append(callers.submit(workers.call, function, item))
+                if len(waiting) > count + 1:
                     yield waiting.popleft().result()
             while waiting:
                 yield waiting.popleft().result()
         finally:
             callers.shutdown(wait=False, cancel_futures=True)
-            children.close()
+            workers.close()
 
 
 def serve() -> None:
-    """A child's loop. It ends as soon as its parent does, even in the middle of a call."""
-    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    """A worker's loop. It ends as soon as its parent does, even in the middle of a call."""
+    requests = os.fdopen(os.dup(_STDIN), "rb")
+    answers = os.fdopen(os.dup(_STDOUT), "wb")
     # What a function prints or reads must not mix with the calls.
-    os.dup2(2, 1)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(_STDERR, _STDOUT)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), _STDIN)
     logging.basicConfig(format="%(message)s")
     calls: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 
     def listen() -> None:
-        while size := requests.read(8):
-            calls.put(requests.read(int.from_bytes(size)))
+        while length := requests.read(_BYTES_OF_A_LENGTH):
+            calls.put(requests.read(int.from_bytes(length)))
         os._exit(0)
 
     threading.Thread(target=listen, daemon=True).start()
@@ -150,4 +170,4 @@ def serve() -> None:
                 answer = error
             pickle.dump(answer, answers)
             answers.flush()
-    os._exit(130)
+    os._exit(INTERRUPTED)

@@ -6,64 +6,135 @@ from typing import Any
 
 import polars as pl
 
-from citebench._support.files import require_writable, write_text
+from citebench._support.arguments import checked
+from citebench._support.files import require_writable, user_path, write_text
+from citebench._support.frames import Frame
+from citebench._support.outputs import Output, check_outputs, same_file
 from citebench.data.datasets import Data
 from citebench.errors import CitebenchError
+from citebench.hooks import Spec
+from citebench.registry import load
 from citebench.reports.exhibits import exhibit_file
-from citebench.runs import environment
-from citebench.runs.configured import ConfiguredModel
-from citebench.runs.record import Result
-from citebench.runs.runner import check_request, describe, execute, open_task
-from citebench.tasks import Options
-from citebench.tasks.predictions import join_truth, read_predictions
+from citebench.runs import Result
+from citebench.runs.configured import ConfiguredModel, ModelChoice
+from citebench.runs.runner import Tracker, check_request, describe, execute, open_task, scored
+from citebench.tasks import Options, Task
+from citebench.tasks.predictions import read_predictions
+
+EXHIBIT_KINDS = {".svg": "figure", ".csv": "table"}
 
 
+@checked
 def run(
     task: str,
-    model: str,
+    model: ModelChoice,
     data: Data = "demo",
     *,
     seed: int = 0,
     settings: Mapping[str, object] | None = None,
     device: str = "auto",
     out: str | Path | None = "results",
+    tracker: Tracker | str | None = None,
+    overwrite: bool = False,
     **options: Any,
 ) -> Result:
-    """Fit a model, score its predictions, and store both under `out` (None stores nothing).
+    """Fit a model, score its predictions, and store both. An interrupted run resumes.
 
-    `options` are `protocol`, `split`, `test_year`, `horizon`, `max_targets` and `last_full_year`.
-    An interrupted run resumes when it is called again with the same arguments.
+    Parameters
+    ----------
+    task
+        A name from `citebench.list()`.
+    model
+        A name, `path/to/file.py:Class`, or a subclass of `Model`.
+    data
+        A registered or imported name, a path, a `Corpus`, or a table of papers.
+    seed
+        Seeds the model. Targets and splits never depend on it.
+    settings
+        The model's settings that are to differ from its defaults.
+    device
+        `auto`, `cpu`, `cuda` or `cuda:N`.
+    out
+        The folder of results, or None to store nothing.
+    tracker
+        A function, or its name as `module:function` or `file.py:function`. While the model
+        trains, it is called with the result so far, the step, and a dict of values.
+    overwrite
+        Replace a figure or table beside the result, even if it was edited.
+    **options
+        Those of `Options`: `protocol`, `split`, `test_year`, `horizon`, `max_targets` and
+        `last_full_year`.
+
+    Returns
+    -------
+    Result
+        The scores, with the predictions as `table()` and the model as `fitted`.
     """
     task_options = Options.parse(options)
     check_request(seed, device)
-    if out is not None:
-        require_writable(Path(out), "results")
-    choice = ConfiguredModel.of(task, model, settings)
-    problem = open_task(task, data, task_options, choice.spec.task)
-    planned = describe(task, problem, choice.name).with_fields(seed=seed, **choice.describe())
-    result, table = execute(planned, problem, choice, device)
-    if out is None:
-        return result
-    for exhibit in problem.exhibits(table).values():
+    folder = None if out is None else user_path(out)
+    if folder:
+        require_writable(folder, "results")
+    configured = ConfiguredModel.of(task, model, settings)
+    tracker = _as_function(tracker)
+    problem = open_task(task, data, task_options, configured.spec.task)
+    planned = describe(task, problem, configured.name)
+    planned = planned.with_fields(seed=seed, **configured.describe())
+    if folder is None:
+        return execute(planned, problem, configured, device, tracker=tracker)
+
+    # Their names hold the run's key, so whatever bears one is of this run, unless it was edited.
+    exhibits = {
+        suffix: Output(planned.path_in(folder).with_suffix(suffix), kind, lambda path: True)
+        for suffix, kind in EXHIBIT_KINDS.items()
+    }
+    check_outputs(
+        exhibits.values(),
+        lambda path: any(same_file(path, file) for file in configured.input_files()),
+        overwrite=overwrite,
+    )
+    result = execute(planned, problem, configured, device, tracker=tracker).store(folder)
+    for exhibit in problem.exhibits(result.table()).values():
         suffix, text = exhibit_file(exhibit)
-        write_text(result.path_in(Path(out)).with_suffix(suffix), text)
-    return result.store(Path(out), table)
+        with exhibits[suffix].writing() as scratch:
+            write_text(scratch, text)
+    return result
 
 
+@checked
 def score(
-    task: str, predictions: str | Path | pl.DataFrame, data: Data = "demo", **options: Any
+    task: str, predictions: str | Path | Frame, data: Data = "demo", **options: Any
 ) -> Result:
-    """Score predictions made elsewhere, with the `options` of `run`. Nothing is stored."""
+    """Score predictions that were made elsewhere. Nothing is stored.
+
+    Parameters
+    ----------
+    task, data, **options
+        As for `run`.
+    predictions
+        A CSV or Parquet file, or a table, with `id` and `prediction`, and `step` or `slot` where
+        the task has them. It needs exactly one finite number for each target.
+    """
     problem = open_task(task, data, Options.parse(options))
-    given, truth = read_predictions(predictions, problem.key), problem.truth()
+    name = Path(predictions).name if isinstance(predictions, str | Path) else "predictions"
+    return score_table(task, problem, read_predictions(predictions, problem.key), name)
+
+
+def score_table(task: str, problem: Task, predictions: pl.DataFrame, name: str) -> Result:
+    """The result of some `predictions`, under a `name`, on a `task` opened as `problem`."""
+    planned = describe(task, problem, name)
     try:
-        table = join_truth(problem.convert(given), truth, problem.key)
+        table = problem.with_truth(problem.convert(predictions))
     except CitebenchError as error:
-        years = "".join(f", {name} {value}" for name, value in problem.years.items())
+        years = "".join(f", {which} {year}" for which, year in problem.years.items())
         raise CitebenchError(
             f"{error} (Scoring the {problem.options.split} split of {problem.data_name!r}{years}.)"
         ) from error
-    name = "predictions" if isinstance(predictions, pl.DataFrame) else Path(predictions).name
-    return describe(task, problem, name).with_fields(
-        metrics=problem.score(table), versions=environment.versions()
-    )
+    return scored(planned, problem, table)
+
+
+def _as_function(tracker: Tracker | str | None) -> Tracker | None:
+    found = load(Spec("tracker", tracker)) if isinstance(tracker, str) else tracker
+    if found is not None and not callable(found):
+        raise CitebenchError(f"The tracker must be a function, not a {type(found).__name__}.")
+    return found

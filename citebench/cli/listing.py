@@ -8,7 +8,7 @@ from citebench.registry import AnySpec, Registry
 
 
 def describe_registry(found: Registry, imported: list[str]) -> str:
-    """A table for each kind of thing that plugins register."""
+    """A table for each kind of thing that was `found`, with the `imported` corpora."""
     models = [
         (
             spec.name,

@@ -1,14 +1,18 @@
-"""What the commands share."""
+"""What the commands share.
 
+Paths are taken as text, since a `Path` drops the dot that tells `./demo` from the name `demo`.
+"""
+
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
+from typer.core import TyperCommand, TyperOption
 
-from citebench.errors import CitebenchError
+from citebench.errors import INTERRUPTED, CitebenchError
 
 DATA_HELP = "A registered or imported data set, or a path."
 MODEL_HELP = "A model from `citebench list`, or path/to/file.py:Class."
@@ -36,7 +40,7 @@ LastFullYear = Annotated[int | None, Option(help="The last year with complete ci
 Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 RESULTS_HELP = "Stored results. Default: leaderboards, or else results."
-ResultsFolder = Annotated[Path | None, Argument(help=RESULTS_HELP)]
+ResultsFolder = Annotated[str | None, Argument(help=RESULTS_HELP)]
 
 
 @contextmanager
@@ -46,12 +50,30 @@ def resumable() -> Iterator[None]:
         yield
     except KeyboardInterrupt:
         typer.echo("Interrupted. The same command resumes the run.", err=True)
-        raise typer.Exit(130) from None
+        raise typer.Exit(INTERRUPTED) from None
+
+
+class _Command(TyperCommand):
+    """Refuses a second value for an option that takes one, where Typer would drop the first."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        *_, given = self.make_parser(ctx).parse_args(args=list(args))
+        for option, times in Counter(given).items():
+            takes_one = isinstance(option, TyperOption) and not (option.multiple or option.is_flag)
+            if takes_one and times > 1:
+                raise CitebenchError(f"{option.opts[0]} is given {times} times, but takes one value.")
+        return super().parse_args(ctx, args)
+
+
+class _Commands(typer.Typer):
+    def command(self, *arguments: Any, **keywords: Any) -> Any:
+        return super().command(*arguments, cls=_Command, **keywords)
 
 
 def commands(summary: str = "") -> typer.Typer:
+    """A group of commands, with a `summary` for its help."""
     # Plain help text: drawing it with rich would double the start-up time.
-    return typer.Typer(
+    return _Commands(
         help=summary,
         no_args_is_help=True,
         add_completion=False,
@@ -61,10 +83,14 @@ def commands(summary: str = "") -> typer.Typer:
 
 
 def pairs(assignments: list[str] | None, option: str = "--set") -> dict[str, str]:
+    """The values of the `assignments` to an `option`, each written KEY=VALUE, by key."""
     values = {}
     for assignment in assignments or ():
-        name, equals, value = assignment.partition("=")
+        given, equals, value = assignment.partition("=")
+        name = given.strip().replace("-", "_")
         if not equals:
             raise CitebenchError(f"{option} takes KEY=VALUE, not {assignment!r}.")
-        values[name.strip().replace("-", "_")] = value.strip()
+        if name in values:
+            raise CitebenchError(f"{option} gives {name!r} twice. Give it one value.")
+        values[name] = value.strip()
     return values

@@ -1,6 +1,5 @@
 """The commands under `plugin`."""
 
-from pathlib import Path
 from shlex import quote
 from typing import Annotated
 
@@ -9,6 +8,7 @@ from typer import Argument, Option
 
 import citebench
 from citebench.cli import options as o
+from citebench.errors import FAILED
 
 app = o.commands("Start a plugin, and check its models.")
 
@@ -17,7 +17,7 @@ app = o.commands("Start a plugin, and check its models.")
 def new(
     name: Annotated[str, Argument(help="The model's name, and that of the new folder.")],
     task: o.TaskName = "impact",
-    folder: Annotated[Path, Option(help="Where the new folder goes.")] = Path(),
+    folder: Annotated[str, Option(help="Where the new folder goes.")] = ".",
 ) -> None:
     """Write an installable package with a working model."""
     path = citebench.new_plugin(name, folder, task=task)
@@ -40,5 +40,5 @@ def check(
     """Check a model on small simulated data. Exits with 1 if it fails a check."""
     verdicts = citebench.check_plugin(model, task=task, settings=o.pairs(assignments))
     for name, (verdict, cause) in verdicts.items():
-        typer.echo(f"{verdict:8} {name}{cause and ': '}{cause}")
-    raise typer.Exit(1 if any(verdict == "failed" for verdict, _ in verdicts.values()) else 0)
+        typer.echo(f"{verdict:8} {name}: {cause}" if cause else f"{verdict:8} {name}")
+    raise typer.Exit(FAILED if any(verdict == "failed" for verdict, _ in verdicts.values()) else 0)

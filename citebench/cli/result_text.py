@@ -5,55 +5,56 @@ from typing import TYPE_CHECKING
 
 from tabulate import tabulate
 
-from citebench.reports.boards.labels import metric_name, setup
+from citebench.reports.boards.labels import setup
 from citebench.reports.pages.html import SIMULATED
 from citebench.runs import Result
+from citebench.runs.runner import task_type
 
 if TYPE_CHECKING:
     from citebench.sweeps import Summary
 
 
+_FILES = {"Predictions": ".parquet", "Figure": ".svg", "Table": ".csv"}
+
+
 def describe_result(result: Result) -> str:
-    """What was run, its scores, and what a reader should know about them."""
-    names = list(dict.fromkeys(name for values in result.metrics.values() for name in values))
-    rows = [
-        [part, *(values.get(name) for name in names)] for part, values in result.metrics.items()
-    ]
-    table = tabulate(
-        rows, ["", *map(metric_name, names)], floatfmt=".4f", intfmt=",", missingval="-"
-    )
-    lines = [f"{result.model} on {result.task}, {result.data}: {setup(result)}", "", table, ""]
-    lines += [SIMULATED] * result.simulated + result.remarks
+    """What was run, the scores of the `result`, and what a reader should know about them."""
+    title = f"{result.model} on {result.task}, {result.data}: {setup(result)}"
+    lines = [title, "", _scores(result), ""]
+    if result.simulated:
+        lines.append(SIMULATED)
+    lines += result.remarks
     if result.pretrained:
         lines.append(f"Pretrained: {result.pretrained}")
     if result.reduced_budget:
         lines.append(f"Reduced budget: {result.reduced_budget}")
-    if result.seconds:
-        lines.append(
-            f"Fit in {result.seconds['fit']:.1f} s, predicted in {result.seconds['predict']:.1f} s."
-        )
+    if seconds := result.seconds:
+        lines.append(f"Fit in {seconds['fit']:.1f} s, predicted in {seconds['predict']:.1f} s.")
     if result.predictions:
-        files = {"Predictions": ".parquet", "Figure": ".svg", "Table": ".csv"}
-        lines += [
-            f"{name}: {path}"
-            for name, suffix in files.items()
-            if (path := Path(result.predictions).with_suffix(suffix)).exists()
-        ]
+        paths = {name: Path(result.predictions).with_suffix(end) for name, end in _FILES.items()}
+        lines += [f"{name}: {path}" for name, path in paths.items() if path.exists()]
     return "\n".join(lines).rstrip()
 
 
+def _scores(result: Result) -> str:
+    labels = {metric.name: metric.label for metric in task_type(result.task).metrics}
+    names = list(dict.fromkeys(name for values in result.metrics.values() for name in values))
+    rows = [[part, *map(values.get, names)] for part, values in result.metrics.items()]
+    headers = ["", *(labels.get(name, name) for name in names)]
+    return tabulate(rows, headers, floatfmt=".4f", intfmt=",", missingval="-")
+
+
 def describe_sweep(summary: "Summary") -> str:
-    lines = [
-        *(f"To run: {name}" for name in summary.pending),
-        *(f"Failed: {name}. {cause}" for name, cause in summary.failed.items()),
+    """The pending and failed runs of a `summary`, and its counts."""
+    lines = [f"To run: {name}" for name in summary.pending]
+    lines += [f"Failed: {name}. {cause}" for name, cause in summary.failed.items()]
+    if any(result.simulated for result in summary.ran + summary.current):
+        lines.append(SIMULATED)
+    counts = [
+        f"{len(summary.ran)} ran",
+        f"{len(summary.current)} current and skipped",
+        f"{len(summary.failed)} failed",
     ]
-    pending = f", {len(summary.pending)} to run" * bool(summary.pending)
-    simulated = [SIMULATED] * any(result.simulated for result in summary.ran + summary.current)
-    return "\n".join(
-        [
-            *lines,
-            *simulated,
-            f"{len(summary.ran)} ran, {len(summary.current)} current and skipped, "
-            f"{len(summary.failed)} failed{pending}.",
-        ]
-    )
+    if summary.pending:
+        counts.append(f"{len(summary.pending)} to run")
+    return "\n".join([*lines, f"{', '.join(counts)}."])

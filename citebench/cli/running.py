@@ -1,6 +1,5 @@
 """The commands that run models."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -8,6 +7,7 @@ from typer import Argument, Option
 
 import citebench
 from citebench.cli import options as o
+from citebench.errors import FAILED
 
 app = o.commands()
 
@@ -26,11 +26,15 @@ def run(
     split: o.Split = "test",
     last_full_year: o.LastFullYear = None,
     device: o.Device = "auto",
-    out: Annotated[Path, Option(help="Where results are stored.")] = Path("results"),
+    out: Annotated[str, Option(metavar="FOLDER", help="Where results are stored.")] = "results",
+    tracker: Annotated[
+        str | None,
+        Option(metavar="FILE.py:FUNCTION", help="Is told the values of the training as they come."),
+    ] = None,
+    overwrite: o.Overwrite = False,
     as_json: o.AsJson = False,
 ) -> None:
     """Fit a model, score it, and store the result. An interrupted run resumes."""
-    years = {"test_year": test_year, "horizon": horizon, "last_full_year": last_full_year}
     with o.resumable():
         result = citebench.run(
             task,
@@ -40,10 +44,14 @@ def run(
             settings=o.pairs(assignments),
             device=device,
             out=out,
+            tracker=tracker,
+            overwrite=overwrite,
+            test_year=test_year,
+            horizon=horizon,
             max_targets=max_targets,
             protocol=protocol,
             split=split,
-            **years,
+            last_full_year=last_full_year,
         )
     _print_result(result, as_json)
 
@@ -51,10 +59,7 @@ def run(
 @app.command()
 def score(
     predictions: Annotated[
-        Path,
-        Argument(
-            help="A CSV or Parquet file with id, prediction, and step or slot where the task has them."
-        ),
+        str, Argument(help="A CSV or Parquet file with id, prediction, and any step or slot.")
     ],
     task: o.TaskName,
     data: o.DataName = "demo",
@@ -67,24 +72,23 @@ def score(
     as_json: o.AsJson = False,
 ) -> None:
     """Score a file of predictions."""
-    years = {"test_year": test_year, "horizon": horizon, "last_full_year": last_full_year}
-    _print_result(
-        citebench.score(
-            task,
-            predictions,
-            data,
-            max_targets=max_targets,
-            protocol=protocol,
-            split=split,
-            **years,
-        ),
-        as_json,
+    result = citebench.score(
+        task,
+        predictions,
+        data,
+        test_year=test_year,
+        horizon=horizon,
+        max_targets=max_targets,
+        protocol=protocol,
+        split=split,
+        last_full_year=last_full_year,
     )
+    _print_result(result, as_json)
 
 
 @app.command()
 def sweep(
-    suite: Annotated[Path, Argument(help="A TOML file of runs.")] = Path("leaderboards/suite.toml"),
+    suite: Annotated[str, Argument(help="A TOML file of runs.")] = "leaderboards/suite.toml",
     jobs: Annotated[int, Option(help="How many runs at a time. They share the cores.")] = 1,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")
@@ -95,7 +99,7 @@ def sweep(
     ] = None,
     device: o.Device = "auto",
     out: Annotated[
-        Path | None,
+        str | None,
         Option(help="Where results are stored. Default: the suite's `out`, or else results."),
     ] = None,
     dry_run: Annotated[
@@ -116,7 +120,7 @@ def sweep(
             dry_run=dry_run,
         )
     typer.echo(describe_sweep(summary))
-    raise typer.Exit(1 if summary.failed else 0)
+    raise typer.Exit(FAILED if summary.failed else 0)
 
 
 def _print_result(result: "citebench.Result", as_json: bool) -> None:

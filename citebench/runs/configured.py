@@ -4,22 +4,38 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
+from functools import cache, cached_property
 from inspect import signature
 from pathlib import Path
 from typing import Any, Literal, get_origin
 
-import numpy as np
 import polars as pl
 
 from citebench._support.files import content_hash, digest, imported
+from citebench._support.frames import as_frame, is_frame
 from citebench.errors import CitebenchError, ModelError, PredictionsError, blame
 from citebench.model import Context, Model, Settings
-from citebench.registry import RegisteredModel, load, registry
+from citebench.registry import (
+    VERSION_LENGTH,
+    RegisteredModel,
+    as_name,
+    load,
+    registry,
+    source_file,
+)
+from citebench.runs import source
+from citebench.runs.definition import Definition
+from citebench.runs.record import configuration_of, shareable
+
+ModelChoice = str | type[Model]
 
 
 @dataclass(frozen=True)
 class ConfiguredModel:
-    """Calls a plugin's code, so that whatever goes wrong there is one message that names the model."""
+    """A model's `spec`, its class `model_type`, and its `settings`.
+
+    It calls the plugin's code, so that whatever goes wrong there is one message with its name.
+    """
 
     spec: RegisteredModel
     model_type: type[Model]
@@ -27,61 +43,60 @@ class ConfiguredModel:
 
     @classmethod
     def of(
-        cls, task: str, model: str, settings: Mapping[str, object] | None = None
+        cls, task: str, model: ModelChoice, settings: Mapping[str, object] | None = None
     ) -> "ConfiguredModel":
-        spec = registry().model(task, model)
-        found = load(spec)
-        if not (
-            isinstance(found, type)
-            and issubclass(found, Model)
-            and issubclass(found.Settings, Settings)
-        ):
-            raise CitebenchError(
-                f"{spec.target} must subclass citebench.Model, and its Settings citebench.Settings."
-            )
-        return cls(spec, found, found.Settings.parse(settings or {}))
+        """The `model` for a `task`, with the user's `settings`: a name, `file.py:Class` or class."""
+        if isinstance(model, str):
+            spec = registry().model(task, model)
+            model_type = _checked_class(load(spec), spec.target)
+        else:
+            model_type = _checked_class(model, "The model")
+            spec = _spec_of_class(task, model_type)
+        return cls(spec, model_type, model_type.Settings.parse(settings or {}))
 
     @property
     def name(self) -> str:
+        """The name that it is reported under."""
         return self.settings.model_name(self.spec.name)
 
     def fit(self, training: Any, context: Context) -> Model:
+        """A new model in that `context`, fitted on `training`."""
         with self.running("fit"):
             model = self.model_type(self.settings, context)
-            model.notes.pretrained = (
-                "checkpoint that its plugin does not name" if self.spec.pretrained else None
-            )
+            if self.spec.pretrained:
+                model.notes.pretrained = "checkpoint that its plugin does not name"
             model.fit(training)
         return model
 
     def predict(self, model: Model, query: Any) -> pl.DataFrame:
+        """The answer of a fitted `model` to a `query`."""
         with self.running("predict"):
             answer = model.predict(query)
-        if not isinstance(answer, pl.DataFrame):
+        if not is_frame(answer):
             raise ModelError(
-                f"Model {self.name!r} returned {type(answer).__name__}. Return query.answer(predictions)."
+                f"Model {self.name!r} returned {type(answer).__name__}. "
+                "Return query.answer(predictions)."
             )
-        return answer
+        return as_frame(answer, f"The answer of model {self.name!r}")
 
     def save(self, model: Any, path: Path) -> None:
+        """Store a fitted `model` at `path`."""
         with self.running("save"):
             model.save(path)
 
     def load(self, path: Path, device: str) -> Model:
-        """A plugin's own `load` need not know of devices."""
+        """The model stored at `path`, on the `device` if the plugin's `load` takes one."""
         with self.running("load"):
-            opener = getattr(self.model_type, "load")  # noqa: B009
-            return (
-                opener(path, device) if "device" in signature(opener).parameters else opener(path)
-            )
+            opener = getattr(self.model_type, "load")  # noqa: B009  (Model does not declare it)
+            if "device" in signature(opener).parameters:
+                return opener(path, device)
+            return opener(path)
 
     @contextmanager
     def running(self, method: str) -> Iterator[None]:
-        # Whatever a model prints is progress, not a result.
-        with (
-            redirect_stdout(sys.stderr),
-            blame(f"Model {self.name!r} failed in {method}", ModelError),
-        ):
+        """Within it, errors are those of the model's `method`, and what is printed is progress."""
+        fault = f"Model {self.name!r} failed in {method}"
+        with redirect_stdout(sys.stderr), blame(fault, ModelError):
             yield
 
     @contextmanager
@@ -90,55 +105,137 @@ class ConfiguredModel:
         try:
             yield
         except (PredictionsError, pl.exceptions.PolarsError) as error:
-            raise ModelError(
-                f"Model {self.name!r} cannot be scored. {str(error).splitlines()[0]}"
-            ) from error
+            cause = str(error).splitlines()[0]
+            raise ModelError(f"Model {self.name!r} cannot be scored. {cause}") from error
 
-    def named_files(self) -> dict[str, Path]:
-        """The files, folders and imported corpora that the user's settings name, by setting."""
-        fields, found = type(self.settings).model_fields, {}
-        for name, value in self.settings.model_dump(mode="json", exclude_defaults=True).items():
-            if (
-                value
-                and isinstance(value, str)
-                and get_origin(fields[name].annotation) is not Literal
-            ):
-                found[name] = imported().get(value, Path(value))
-        return {name: path for name, path in found.items() if content_hash(path)}
+    def named_files(self) -> dict[str, list[Path]]:
+        """The files, folders and imported corpora that its settings name, by setting."""
+        return {name: list(paths.values()) for name, paths in self.paths_by_text.items()}
+
+    @cached_property
+    def paths_by_text(self) -> dict[str, dict[str, Path]]:
+        """The same, with each path under the text that names it."""
+        corpora, found = imported(), {}
+        for name, value in self.settings.model_dump(mode="json").items():
+            changed = name in self._changed_settings
+            is_word = get_origin(type(self.settings).model_fields[name].annotation) is Literal
+            if is_word or (self.spec.bundled and not changed):
+                continue
+            # A default or an item such as "author" is a word, even beside a folder of that name.
+            takes_folders = changed and isinstance(value, str)
+            paths = {text: corpora.get(text, Path(text)) for text in _texts(value)}
+            existing = {
+                text: path
+                for text, path in paths.items()
+                if _exists(path, folder=takes_folders or Path(text).is_absolute())
+            }
+            if existing:
+                found[name] = existing
+        return found
+
+    def input_files(self) -> list[Path]:
+        """Every file or folder that the model is made from: its source, and what settings name."""
+        script = source_file(self.spec.target)
+        named = [path for paths in self.named_files().values() for path in paths]
+        return [*([script] if script else []), *self._source_files.values(), *named]
+
+    @cached_property
+    def source_hash(self) -> str:
+        """A hash of its modules. A bundled model has none, since tests pin it to its version."""
+        return "" if self.spec.bundled else source.hash_of(self._source_files)
+
+    @cached_property
+    def configuration(self) -> str:
+        """A hash that two runs share exactly when they run the same program."""
+        settings = dict(self._changed_settings)
+        for name, paths in self.paths_by_text.items():
+            value = self.settings.model_dump(mode="json")[name]
+            # A file counts by its name and content, wherever it lies.
+            known = {text: f"{path.name} {content_hash(path)}" for text, path in paths.items()}
+            settings[name] = with_texts_replaced(value, known)
+        return configuration_of(self.spec.version, settings, self.source_hash)
+
+    @cached_property
+    def resume_key(self) -> str:
+        """Differs wherever a checkpoint may be of other code, be that ours or the model's."""
+        code = _core_hash(), source.hash_of(self._source_files), Definition(self.model_type).hash
+        return digest([self.name, self.configuration, *code])
 
     def describe(self) -> dict[str, Any]:
         """The fields of a result that say which model it is."""
-        values, files = self.settings.model_dump(mode="json"), self.named_files()
-        contents = {
-            name: content_hash(files[name]) if name in files else None
-            for name, value in values.items()
-            if isinstance(value, str)
-        }
-        for name, value in self.settings.model_dump(mode="json", exclude_defaults=True).items():
-            listed = (
-                [content_hash(item) for item in value if isinstance(item, str) and "." in item]
-                if isinstance(value, list)
-                else []
-            )
-            contents |= {name: digest(listed)} if any(listed) else {}
         return {
             "model_version": self.spec.version,
+            "model_source": self.source_hash,
             "model_kind": self.spec.kind,
             "model_summary": self.spec.summary,
-            "configuration": digest([self.spec.version, values, contents]),
-            "settings": shareable(values),
-            "changed_settings": shareable(
-                self.settings.model_dump(mode="json", exclude_defaults=True)
-            ),
+            "model_paper": self.spec.paper,
+            "model_authors": self.spec.authors,
+            "model_code": self.spec.code,
+            "configuration": self.configuration,
+            "settings": shareable(self.settings.model_dump(mode="json")),
+            "changed_settings": shareable(self._changed_settings),
         }
 
+    @cached_property
+    def _changed_settings(self) -> dict[str, Any]:
+        return self.settings.model_dump(mode="json", exclude_defaults=True)
 
-def shareable(value: Any) -> Any:
-    """Plain values for JSON. Records get shared, so a path is cut to its last part."""
+    @cached_property
+    def _source_files(self) -> dict[str, Path]:
+        if script := source_file(self.spec.target):  # its own hash is its version
+            return source.source_files([], source.imported_by(script.read_bytes()))
+        bases = [base for base in self.model_type.__mro__ if issubclass(base, Model)]
+        modules = [self.spec.target.partition(":")[0], *(base.__module__ for base in bases)]
+        return source.source_files(modules, Definition(self.model_type).modules)
+
+
+def with_texts_replaced(value: Any, replacements: Mapping[str, str]) -> Any:
+    """A setting's `value`, with the `replacements` made of whole texts, also in lists and dicts."""
     if isinstance(value, dict):
-        return {name: shareable(item) for name, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [shareable(item) for item in value]
-    if isinstance(value, str | Path):
-        return Path(value).name if Path(value).is_absolute() else str(value)
-    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+        return {name: with_texts_replaced(item, replacements) for name, item in value.items()}
+    if isinstance(value, list):
+        return [with_texts_replaced(item, replacements) for item in value]
+    return replacements.get(value, value) if isinstance(value, str) else value
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, str) and value:
+        yield value
+    elif isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts(item)
+
+
+def _exists(path: Path, *, folder: bool) -> bool:
+    try:
+        return path.is_file() or (folder and path.is_dir())
+    except OSError:  # text too long to be a name
+        return False
+
+
+@cache
+def _core_hash() -> str:
+    return source.hash_of(source.package_files(source.CORE))
+
+
+def _checked_class(found: object, what: str) -> type[Model]:
+    if isinstance(found, Model):
+        raise CitebenchError(
+            f"{what} is an instance. Give the class {type(found).__name__} itself, and its "
+            "settings as a dict."
+        )
+    if not (isinstance(found, type) and issubclass(found, Model)):
+        raise CitebenchError(f"{what} must subclass citebench.Model, unlike {found!r:.60}.")
+    if not (isinstance(found.Settings, type) and issubclass(found.Settings, Settings)):
+        raise CitebenchError(f"The Settings of {found.__name__} must subclass citebench.Settings.")
+    return found
+
+
+def _spec_of_class(task: str, model_type: type[Model]) -> RegisteredModel:
+    """The spec that registers a class, or else one with its name, and its code as the version."""
+    target = f"{model_type.__module__}:{model_type.__qualname__}"
+    for spec in registry().models_for(task):
+        if spec.target == target and load(spec) is model_type:
+            return spec
+    version = Definition(model_type).hash[:VERSION_LENGTH]
+    return RegisteredModel(as_name(model_type.__name__), target, task=task, version=version)

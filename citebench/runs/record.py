@@ -1,22 +1,41 @@
 """The result record, and its place on disk."""
 
 import json
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, Self
 
 import polars as pl
-from pydantic import BaseModel
+from pydantic import BaseModel, PrivateAttr
 
-from citebench._support.files import atomic, digest, write_text
+from citebench._support.arguments import plain
+from citebench._support.files import atomic, digest, user_path, write_text
 from citebench.errors import CitebenchError
-from citebench.metrics import LOWER_IS_BETTER
+from citebench.model import Model
 from citebench.tasks import Metrics
 
 FORMAT = 1
+_COMPRESSION_LEVEL = 10
+_LONGEST_CAUSE = 200
+_RECORDS_REMEMBERED = 100_000
 
 
 class Result(BaseModel):
-    """The scores of one run, and all that is needed to repeat and compare it. See docs/results.md."""
+    """The scores of one run, and all that is needed to repeat and compare it.
+
+    docs/results.md explains every field.
+
+    Attributes
+    ----------
+    metrics
+        For `total` and each slice, its size `n` and its metrics by name. `result["total"]` is
+        short for `result.metrics["total"]`.
+    predictions
+        The path of the stored predictions, or None. `table()` gives them either way.
+    curves
+        For each name that the model tracked while it trained, the pairs of step and value.
+    """
 
     format: int = FORMAT
     task: str
@@ -42,8 +61,12 @@ class Result(BaseModel):
     remarks: list[str] = []
 
     model_version: str = ""
+    model_source: str = ""
     model_kind: str = ""
     model_summary: str = ""
+    model_paper: str = ""
+    model_authors: str = ""
+    model_code: str = ""
     variant: str | None = None
     trials: int | None = None
     configuration: str = ""
@@ -53,59 +76,39 @@ class Result(BaseModel):
     pretrained: str | None = None
     reduced_budget: str | None = None
     details: dict[str, Any] = {}
+    # JSON has no NaN, so the value of a step that diverged is None.
+    curves: dict[str, list[tuple[int, float | None]]] = {}
 
     versions: dict[str, str] = {}
     hardware: dict[str, Any] = {}
     peak_memory_mb: int | None = None
 
-    @property
-    def comparison_key(self) -> str:
-        """Equal for two results exactly when their scores can be compared."""
-        return digest(
-            [
-                self.task,
-                self.task_version,
-                self.protocol,
-                self.split,
-                self.years,
-                self.targets,
-                self.fingerprint,
-            ]
-        )
+    _table: pl.DataFrame | None = PrivateAttr(None)
+    _fitted: Model | None = PrivateAttr(None)
+    _key_on_disk: str | None = PrivateAttr(None)
+
+    def __getitem__(self, slice_name: str) -> dict[str, int | float | None]:
+        return self.metrics[slice_name]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Result) and dict(self) == dict(other)
+
+    def __getstate__(self) -> dict[Any, Any]:
+        # Many models cannot be pickled, and a result should still travel between processes.
+        state = super().__getstate__()
+        return state | {"__pydantic_private__": state["__pydantic_private__"] | {"_fitted": None}}
 
     @property
-    def key(self) -> str:
-        """Names the result's files. It differs between any two runs that are not the same."""
-        labels = [self.variant, self.trials] if self.variant or self.trials else []
-        return digest(
-            [
-                self.comparison_key,
-                self.model,
-                self.configuration,
-                self.max_targets,
-                self.seed,
-                *labels,
-            ]
-        )
-
-    @property
-    def loss(self) -> float:
-        """The ranking metric, with the sign that makes lower better; infinite if it is undefined."""
-        value = self.metrics["total"].get(self.ranked_by or "")
-        return (
-            float("inf")
-            if value is None
-            else value
-            if self.ranked_by in LOWER_IS_BETTER
-            else -value
-        )
-
-    def path_in(self, out: Path) -> Path:
-        """The record's place among the results in `out`."""
-        return out / self.task / self.data / self.model / f"{self.key}.json"
+    def fitted(self) -> Model:
+        """The fitted model, of a result that `citebench.run` returned in this process."""
+        if self._fitted is None:
+            raise CitebenchError("Only a result that citebench.run returns holds its model.")
+        return self._fitted
 
     def table(self) -> pl.DataFrame:
-        """The stored predictions."""
+        """The predictions, with the truth and the slices beside them."""
+        if self._table is not None:
+            return self._table
         try:
             return pl.read_parquet(str(self.predictions), glob=False)
         except (OSError, pl.exceptions.PolarsError) as error:
@@ -113,49 +116,131 @@ class Result(BaseModel):
                 f"The predictions {self.predictions} are missing or damaged."
             ) from error
 
+    @property
+    def comparison_key(self) -> str:
+        """Equal for two results exactly when their scores can be compared."""
+        setup = self.task, self.task_version, self.protocol, self.split, self.years
+        return digest([*setup, self.targets, self.fingerprint])
+
+    @property
+    def key(self) -> str:
+        """Equal for two results exactly when they are of the same run."""
+        run = self.comparison_key, self.model, self.configuration, self.max_targets, self.seed
+        labels = [self.variant, self.trials] if self.variant or self.trials else []
+        return digest([*run, *labels])
+
+    @property
+    def loss(self) -> float:
+        """The ranking metric, with the sign that makes lower better."""
+        value = self["total"].get(self.ranked_by or "")
+        return float("inf") if value is None else value * (1 if self.ranked_by == "male" else -1)
+
+    def path_in(self, out: Path) -> Path:
+        """The record's place among the results in the folder `out`."""
+        return out / self.task / self.data / self.model / f"{self._key_on_disk or self.key}.json"
+
+    def stored_in(self, out: Path) -> list[Path]:
+        """The records of this same run in the folder `out`, under whatever name they have."""
+        records = sorted(self.path_in(out).parent.glob("[!.]*.json"))
+        return [path for path in records if _key_at(path) == self.key]
+
     def with_fields(self, **fields: Any) -> Self:
-        """A copy with other values, checked as a stored record would be when it is read."""
+        """A copy with other `fields`, checked as a stored record would be when it is read."""
         return self.model_validate_json(self.model_validate(dict(self) | fields).model_dump_json())
 
-    def store(self, out: Path, predictions: pl.DataFrame) -> Self:
-        """Write the predictions, then the record that names them. Returns the record with their path."""
-        path = self.path_in(out).with_suffix(".parquet")
-        with atomic(path) as scratch:
-            predictions.write_parquet(scratch, compression_level=10)
-        stored = self.model_copy(update={"predictions": path.name})
-        write_text(path.with_suffix(".json"), stored.model_dump_json(indent=1) + "\n")
-        return self.model_copy(update={"predictions": str(path)})
+    def holding(self, table: pl.DataFrame | None, fitted: Model | None = None) -> Self:
+        """A copy that keeps the `table` of its predictions and the `fitted` model in memory."""
+        copy = self.model_copy()
+        copy._table, copy._fitted = table, fitted
+        return copy
+
+    def store(self, out: Path) -> Self:
+        """Write the predictions to the folder `out`, then the record, replacing the same run's.
+
+        Returns the result with the path of its predictions.
+        """
+        record = self.path_in(out)
+        predictions = record.with_suffix(".parquet")
+        with atomic(predictions) as scratch:
+            self.table().write_parquet(scratch, compression_level=_COMPRESSION_LEVEL)
+        stored = self.model_copy(update={"predictions": predictions.name})
+        write_text(record, stored.model_dump_json(indent=1) + "\n")
+        for earlier in set(self.stored_in(out)) - {record}:
+            earlier.unlink(missing_ok=True)
+            earlier.with_suffix(".parquet").unlink(missing_ok=True)
+        return self.model_copy(update={"predictions": str(predictions)})
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
-        """Open a stored record, with `predictions` as a path from the working directory."""
-        path = Path(path)
+        """Open the record at `path`, with `predictions` as a path from the working directory."""
+        path = user_path(path)
         try:
             fields = json.loads(path.read_bytes())
             if fields["format"] > FORMAT:
-                raise CitebenchError(
-                    f"{path} was written by a newer citebench. Upgrade to open it."
-                )
-            if "total" not in fields["metrics"] or "n" not in fields["metrics"]["total"]:
-                raise KeyError("total")
-            return cls.model_validate(
-                fields | {"predictions": str(path.parent / Path(fields["predictions"]).name)}
-            )
+                raise CitebenchError(f"{path} was written by a newer citebench. Upgrade to open it.")
+            if "n" not in fields["metrics"]["total"]:
+                raise KeyError("n")
+            predictions = path.parent / Path(fields["predictions"]).name
+            return cls.model_validate(fields | {"predictions": str(predictions)})._migrated()
         except (ValueError, KeyError, TypeError) as error:
-            raise CitebenchError(
-                f"{path} is not a result record: {' '.join(str(error).split())[:200]}"
-            ) from error
+            cause = " ".join(str(error).split())[:_LONGEST_CAUSE]
+            raise CitebenchError(f"{path} is not a result record: {cause}") from error
+
+    def _migrated(self) -> Self:
+        """Release 0.1.0 hashed every setting, and what each text among them named, if anything.
+
+        Where no file was named, the record holds all that today's configuration is made of.
+        """
+        no_files = {name: None for name, value in self.settings.items() if isinstance(value, str)}
+        if self.configuration != digest([self.model_version, self.settings, no_files]):
+            return self
+        configuration = configuration_of(self.model_version, self.changed_settings, "")
+        migrated = self.model_copy(update={"configuration": configuration})
+        migrated._key_on_disk = self.key
+        return migrated
+
+
+def configuration_of(version: str, changed_settings: dict[str, Any], source: str) -> str:
+    """The hash of a model's `version`, its `changed_settings`, and the hash of its `source`."""
+    return digest([version, changed_settings, source])
+
+
+def shareable(value: Any) -> Any:
+    """`value` as plain data for JSON. Records get shared, so a path is cut to its last part."""
+    value = plain(value)
+    if isinstance(value, dict):
+        return {name: shareable(item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [shareable(item) for item in value]
+    if isinstance(value, str | Path):
+        return Path(value).name if Path(value).is_absolute() else str(value)
+    return value
 
 
 def results_folder(folder: str | Path | None) -> Path:
-    """By default `leaderboards` or, where there is none, `results`."""
-    return Path(folder or ("leaderboards" if Path("leaderboards").is_dir() else "results"))
+    """The user's `folder`; by default `leaderboards` or, where there is none, `results`."""
+    if folder:
+        return user_path(folder)
+    return Path("leaderboards" if Path("leaderboards").is_dir() else "results")
 
 
 def stored_results(folder: Path) -> dict[Path, Result]:
-    """The records in a folder, by their paths. Having none is an error."""
+    """The records in a `folder`, by their paths. Having none is an error."""
     if found := {path: Result.load(path) for path in sorted(folder.glob("*/*/*/[!.]*.json"))}:
         return found
     raise CitebenchError(
         f"There are no results in {folder}. Make some with: citebench run ... --out {folder}"
     )
+
+
+def _key_at(path: Path) -> str | None:
+    """The key of a record that citebench put at `path`; None for a copy, or anything else."""
+    with suppress(CitebenchError, OSError):
+        return _key_of_record(path.absolute(), path.stat().st_mtime_ns)
+    return None
+
+
+@lru_cache(_RECORDS_REMEMBERED)
+def _key_of_record(path: Path, modified: int) -> str | None:
+    result = Result.load(path)
+    return result.key if result.path_in(Path()).name == path.name else None

@@ -1,9 +1,9 @@
-"""The verbs `run` and `score`."""
+"""Opens a task, and does one run on it."""
 
 import re
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -11,101 +11,136 @@ from pathlib import Path
 import polars as pl
 from filelock import FileLock, Timeout
 
-from citebench import __version__
 from citebench._support.files import cache_dir, digest
 from citebench.data.datasets import Data
 from citebench.errors import CitebenchError, ModelError, blame
-from citebench.model import Context
-from citebench.registry import find, load, registry
+from citebench.model import Context, Notes
+from citebench.registry import load, registry
 from citebench.runs import environment
-from citebench.runs.configured import ConfiguredModel, shareable
-from citebench.runs.record import Result
+from citebench.runs.configured import ConfiguredModel
+from citebench.runs.record import Result, shareable
 from citebench.tasks import Options, Task
-from citebench.tasks.predictions import join_truth
 
+Tracker = Callable[[Result, int, dict[str, float]], object]
+SEEDS = range(2**32)
 # A killed run's process may take a moment to let go.
 _LOCK_SECONDS = 2
+_DECIMALS_OF_SECONDS = 3
 
 
 def task_type(task: str) -> type[Task]:
-    return load(find("task", task, registry().tasks))
+    """The class of the `task` with that name."""
+    spec = registry().task(task)
+    found = load(spec)
+    if not (isinstance(found, type) and issubclass(found, Task)):
+        raise CitebenchError(f"{spec.target} must subclass citebench.Task.")
+    return found
 
 
 def open_task(task: str, data: Data, options: Options, model_task: str | None = None) -> Task:
-    """A task on its data, for a model that was written for `model_task`."""
-    problem = task_type(task)(data, options)
-    problem.serve(model_task or task)
+    """A `task` on its `data` and `options`, for a model that was written for `model_task`."""
+    with blame(f"Opening the task {task!r} failed"):
+        problem = task_type(task)(data, options)
+        problem.serve(model_task or task)
     return problem
 
 
 def check_request(seed: int, device: str) -> None:
-    """Catch now what would otherwise fail after the training."""
-    if not 0 <= seed < 2**32:
-        raise CitebenchError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
+    """Catch now a `seed` or `device` that would otherwise fail after the training."""
+    if seed not in SEEDS:
+        raise CitebenchError(f"The seed must be from 0 to {SEEDS[-1]}, not {seed}.")
     if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", device):
         raise CitebenchError(f"Unknown device {device!r}. Use auto, cpu, cuda or cuda:N.")
 
 
 def describe(task: str, problem: Task, model: str) -> Result:
-    """A result with all that the task and its data decide."""
-    return Result(
-        task=task,
-        data=problem.data_name,
-        model=model,
-        protocol=problem.options.protocol,
-        split=problem.options.split,
-        task_version=problem.version,
-        ranked_by=problem.ranked_by,
-        years=problem.years,
-        targets=digest(problem.truth().select(problem.key).write_csv()),
-        max_targets=problem.options.max_targets,
-        fingerprint=problem.fingerprint,
-        simulated=problem.simulated,
-        data_facts=problem.data_facts,
-        data_credit=problem.credit,
-        remarks=problem.remarks,
-    )
+    """A result of a `model` with all that the `task`, opened as `problem`, decides."""
+    with blame(f"Setting up the task {task!r} failed"):
+        return Result(
+            task=task,
+            data=problem.data_name,
+            model=model,
+            protocol=problem.options.protocol,
+            split=problem.options.split,
+            task_version=problem.version,
+            ranked_by=problem.ranked_by,
+            years=problem.years,
+            targets=digest(problem.cached_truth.select(problem.key).write_csv()),
+            max_targets=problem.options.max_targets,
+            fingerprint=problem.fingerprint,
+            simulated=problem.simulated,
+            data_facts=problem.data_facts,
+            data_credit=problem.credit,
+            remarks=problem.remarks,
+        )
 
 
 def execute(
-    planned: Result, problem: Task, choice: ConfiguredModel, device: str, digits: int | None = None
-) -> tuple[Result, pl.DataFrame]:
-    """Do the run that `planned` describes. With `digits`, the predictions are rounded before they are scored."""
-    truth, training = problem.truth(), problem.training()
-    with workdir([planned.key, device]) as folder:
+    planned: Result,
+    problem: Task,
+    configured: ConfiguredModel,
+    device: str,
+    *,
+    digits: int | None = None,
+    tracker: Tracker | None = None,
+) -> Result:
+    """Do the `planned` run of a `configured` model on a `problem` and a `device`.
+
+    With `digits`, the predictions are rounded before they are scored. The `tracker` is told what
+    the model tracks. The result holds the predictions and the fitted model.
+    """
+    training = problem.training()
+    with workdir([planned.key, configured.resume_key, device]) as folder:
+        context = Context(planned.seed, device, folder, tracker and partial(tracker, planned))
         started = time.perf_counter()
-        model = choice.fit(training, Context(planned.seed, device, folder))
-        notes, fitted = model.notes, time.perf_counter()
-        with choice.checking():
-            answers = problem.ask(partial(choice.predict, model))
-            seconds = {
-                "fit": fitted - started + notes.earlier_seconds,
-                "predict": time.perf_counter() - fitted,
-            }
+        model = configured.fit(training, context)
+        fitted = time.perf_counter()
+        with configured.checking():
+            answers = problem.ask(partial(configured.predict, model))
+            predicted = time.perf_counter()
             if digits:
                 answers = answers.with_columns(pl.selectors.float().round_sig_figs(digits))
-            table = join_truth(answers, truth, problem.key)
-        with blame(f"Recording the notes of model {choice.name!r} failed", ModelError):
-            result = planned.with_fields(
-                pretrained=shareable(notes.pretrained),
-                reduced_budget=notes.reduced_budget,
-                details=shareable(notes.details),
-                hardware=environment.hardware(notes.device),
-            )
-        return result.with_fields(
-            metrics=problem.score(table),
+            table = problem.with_truth(answers)
+        seconds = {
+            "fit": fitted - started + model.notes.earlier_seconds,
+            "predict": predicted - fitted,
+        }
+        result = scored(_with_notes(planned, model.notes), problem, table).with_fields(
             digits=digits,
-            seconds={stage: round(value, 3) for stage, value in seconds.items()},
+            seconds={stage: round(value, _DECIMALS_OF_SECONDS) for stage, value in seconds.items()},
             training_cuts=len(getattr(training, "cuts_used", ())),
-            versions=environment.versions(),
             peak_memory_mb=environment.peak_memory_mb(),
-        ), table
+        )
+    return result.holding(table, model)
+
+
+def scored(result: Result, problem: Task, table: pl.DataFrame) -> Result:
+    """The `result` with the scores that the `problem` gives a `table` of predictions."""
+    with blame(f"Scoring the task {result.task!r} failed"):
+        with_scores = result.with_fields(
+            metrics=problem.score(table), versions=environment.versions()
+        )
+    return with_scores.holding(table)
+
+
+def _with_notes(planned: Result, notes: Notes) -> Result:
+    with blame(f"Recording the notes of model {planned.model!r} failed", ModelError):
+        return planned.with_fields(
+            pretrained=shareable(notes.pretrained),
+            reduced_budget=notes.reduced_budget,
+            details=shareable(notes.details),
+            curves=notes.curves,
+            hardware=environment.hardware(notes.device),
+        )
 
 
 @contextmanager
 def workdir(identity: object) -> Iterator[Path]:
-    """A folder for checkpoints, which one process holds at a time and success deletes."""
-    folder = cache_dir() / "runs" / digest([identity, __version__])
+    """A folder for the checkpoints of one fit, which one process holds and success deletes.
+
+    `identity` tells fits apart. It must hold the model's `resume_key`.
+    """
+    folder = cache_dir() / "runs" / digest(identity)
     lock = FileLock(folder.with_suffix(".lock"), timeout=_LOCK_SECONDS)
     try:
         lock.acquire()

@@ -2,19 +2,20 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-import polars as pl
-
+from citebench._support.arguments import checked
+from citebench._support.files import user_path
 from citebench._support.progress import progress
-from citebench.data.datasets import Data, open_dataset
+from citebench.data.datasets import open_dataset
 from citebench.errors import CitebenchError, blame
-from citebench.registry import find, registry
+from citebench.registry import registry
 from citebench.runs.record import Result, results_folder, stored_results
 from citebench.runs.runner import describe, open_task
-from citebench.tasks import Options, Task
-from citebench.tasks.predictions import join_truth
+from citebench.tasks import Metrics, Options, Task
+from citebench.tasks.citations.base import CitationTask
 
 _FROM_THE_DATA = (
     "task_version",
@@ -26,80 +27,115 @@ _FROM_THE_DATA = (
     "data_facts",
     "data_credit",
 )
-Reopened = tuple[Task, Result, pl.DataFrame]
+_TOLERANCE = 1e-9
+# Records are sorted by task and data, so few are needed at once.
+_TASKS_KEPT_OPEN = 2
+Reopen = Callable[[str, str, Options, bool], tuple[Task, Result]]
 
 
+@checked
 def verify(
     folder: str | Path | None = None, data: Sequence[str | Path] = ()
 ) -> dict[Path, str | None]:
-    """Score every stored result again from its data. Returns each record's fault, or None if it is right.
+    """Score every stored result again from its data.
 
-    `data` gives the paths of data sets that have no registered or imported name.
+    Parameters
+    ----------
+    folder
+        The results; by default `leaderboards` or, where there is none, `results`.
+    data
+        The paths of data sets that have no registered or imported name.
+
+    Returns
+    -------
+    dict
+        For the path of each record, its fault, or None if it is right.
     """
-    root = results_folder(folder)
-    paths = {
-        name: Path(path) for path in data for name in (Path(path).resolve().name, Path(path).stem)
-    }
-    if len(set(paths.values())) < len(set(map(Path, data))):
-        raise CitebenchError("Two of the paths have the same name. Verify with one at a time.")
+    root, paths = results_folder(folder), _by_name(data)
 
-    @lru_cache(2)
-    def reopen(task: str, name: str, options: Options) -> Reopened:
-        source: Data = paths.get(name, name)
-        problem = open_task(
-            task, open_dataset(source, holds=find("task", task, registry().tasks).holds), options
-        )
-        return problem, describe(task, problem, ""), problem.truth()
+    @lru_cache(_TASKS_KEPT_OPEN)
+    def reopen(task: str, name: str, options: Options, has_scored_year: bool) -> tuple[Task, Result]:
+        dataset = open_dataset(paths.get(name, name), holds=registry().task(task).holds)
+        problem = open_task(task, dataset, options)
+        if isinstance(problem, CitationTask) and options.split == "valid" and not has_scored_year:
+            problem = _with_first_validation(open_task(task, dataset, replace(options, split="test")))
+        return problem, describe(task, problem, "")
 
-    results, faults = stored_results(root), dict[Path, str | None]()
+    results = stored_results(root)
+    faults: dict[Path, str | None] = dict.fromkeys(results)
     with progress("Verifying", len(results)) as bar:
         for path, result in results.items():
             try:
                 with blame("Checking it failed"):
                     _check(result, reopen)
-                faults[path] = (
-                    None
-                    if path == result.path_in(root)
-                    else "The record does not match its file's name and place."
-                )
+                if path != result.path_in(root):
+                    raise CitebenchError("The record does not match its file's name and place.")
             except CitebenchError as error:
                 faults[path] = str(error).splitlines()[0]
             bar.advance()
     return faults
 
 
-def _check(result: Result, reopen: Callable[[str, str, Options], Reopened]) -> None:
-    years = result.years
+def require_same_scores(claimed: Metrics, found: Metrics) -> None:
+    """Raise if the scores that a record has `claimed` are not those `found` in its predictions."""
+    for part in claimed | found:
+        said, true = claimed.get(part, {}), found.get(part, {})
+        for name in said | true:
+            if not _agree(said.get(name), true.get(name)):
+                raise CitebenchError(
+                    f"Its {name} for {part} is {said.get(name)}, "
+                    f"but its predictions score {true.get(name)}."
+                )
+
+
+def _agree(first: float | None, second: float | None) -> bool:
+    """A record holds a value that is not finite as None."""
+    known = [value for value in (first, second) if value is not None and math.isfinite(value)]
+    if len(known) < 2:
+        return not known
+    return math.isclose(known[0], known[1], rel_tol=_TOLERANCE, abs_tol=_TOLERANCE)
+
+
+def _by_name(data: Sequence[str | Path]) -> dict[str, Path]:
+    """Each path under the names that a record may have for it."""
+    given = set(map(user_path, data))
+    paths = {
+        name: path
+        for path in given
+        for name in (path.resolve().name, path.stem, Path(path.name.removesuffix(".gz")).stem)
+    }
+    if len(set(paths.values())) < len(given):
+        raise CitebenchError("Two of the paths have the same name. Verify with one at a time.")
+    return paths
+
+
+def _with_first_validation(test: Task) -> Task:
+    """In a result of release 0.1.0, the `valid` split is the validation examples of the `test`."""
+    assert isinstance(test, CitationTask)
+    test.targets = sorted(test.training().valid, key=lambda examples: examples.year)
+    return test
+
+
+def _check(result: Result, reopen: Reopen) -> None:
     options = Options(
         result.protocol,
         result.split,
-        years.get("test"),
-        years.get("horizon"),
+        result.years.get("test"),
+        result.years.get("horizon"),
         result.max_targets,
         result.data_facts.get("last_full_year"),
     )
-    problem, expected, truth = reopen(result.task, result.data, options)
+    problem, expected = reopen(result.task, result.data, options, "scored" in result.years)
     for name in _FROM_THE_DATA:
-        if (recorded := getattr(result, name)) != (actual := getattr(expected, name)):
+        recorded, actual = getattr(result, name), getattr(expected, name)
+        if recorded != actual:
             raise CitebenchError(f"Its {name} is {recorded}, but the task and data give {actual}.")
     if any(result.settings.get(name) != value for name, value in result.changed_settings.items()):
         raise CitebenchError("Its changed_settings are not among its settings.")
-    stored = result.table()
-    table = join_truth(stored.drop(set(truth.columns) - set(problem.key)), truth, problem.key)
+    stored, truth = result.table(), problem.cached_truth
+    table = problem.with_truth(stored.drop(set(truth.columns) - set(problem.key)))
     if not stored.select(truth.columns).equals(truth):
         raise CitebenchError(
             "The truth or the slices beside its predictions are not those of the data."
         )
-    again = problem.score(table)
-    claimed, found = (
-        {(part, name): value for part, values in scores.items() for name, value in values.items()}
-        for scores in (result.metrics, again)
-    )
-    for part, name in claimed | found:
-        said, true = claimed.get((part, name)), found.get((part, name))
-        if said != true and (
-            said is None or true is None or not math.isclose(said, true, rel_tol=1e-9, abs_tol=1e-9)
-        ):
-            raise CitebenchError(
-                f"Its {name} for {part} is {said}, but its predictions score {true}."
-            )
+    require_same_scores(result.metrics, problem.score(table))

@@ -8,25 +8,28 @@ from functools import cache
 from citebench._support.processes import WorkerPool
 from citebench._support.progress import log
 from citebench.errors import CitebenchError
-from citebench.sweeps.job import Job, Outcome, perform, perform_on_worker
+from citebench.sweeps.job import Job, Outcome, perform, perform_on_node
 
+# Takes a job and its pickled data set.
 Submit = Callable[[Job, bytes], Future[Outcome]]
 _CONNECT_SECONDS = 10
 
 
 @contextmanager
 def local_pool(jobs: int, threads: int) -> Iterator[Submit]:
-    children = WorkerPool(threads)
+    """Runs that many `jobs` at a time on this machine, each with that many `threads`."""
+    workers = WorkerPool(threads)
     with ThreadPoolExecutor(jobs) as callers:
         try:
-            yield lambda job, dataset: callers.submit(perform, children, job, dataset)
+            yield lambda job, dataset: callers.submit(perform, workers, job, dataset)
         finally:
             callers.shutdown(wait=False, cancel_futures=True)
-            children.close()
+            workers.close()
 
 
 @contextmanager
 def dask_pool(address: str, threads: int) -> Iterator[Submit]:
+    """Runs jobs on the Dask cluster at an `address`, each with that many `threads`."""
     try:
         from distributed import Client
     except ImportError as error:
@@ -44,9 +47,9 @@ def dask_pool(address: str, threads: int) -> Iterator[Submit]:
 
         @cache
         def shipped(content: bytes) -> object:
-            # A task, not scattered data: the scheduler can make it again when the worker that held it dies.
+            # Unlike scattered data, a task can be made again when the worker that held it dies.
             return client.submit(bytes, content, pure=False)
 
         yield lambda job, dataset: executor.submit(
-            perform_on_worker, job, shipped(dataset), shipped(job.pack()), threads
+            perform_on_node, job, shipped(dataset), shipped(job.pack()), threads
         )

@@ -1,32 +1,42 @@
 """The verb `sweep`."""
 
-import pickle
-from collections.abc import Iterable
-from concurrent.futures import CancelledError, as_completed
-from contextlib import nullcontext, suppress
+import math
+from collections.abc import Mapping
+from concurrent.futures import Future, as_completed
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-from citebench._support.files import require_writable
+from polars.exceptions import PolarsError
+
+from citebench._support.arguments import checked
+from citebench._support.files import require_writable, user_path
 from citebench._support.processes import cores
 from citebench._support.progress import log
-from citebench.data.datasets import Dataset, open_dataset
-from citebench.errors import CitebenchError, blame
-from citebench.registry import find, registry
+from citebench.errors import CitebenchError
 from citebench.runs import Result
-from citebench.runs.configured import ConfiguredModel
-from citebench.runs.runner import check_request, describe, open_task, task_type
-from citebench.sweeps.job import Job
+from citebench.runs.runner import check_request, task_type
+from citebench.runs.verification import require_same_scores
+from citebench.sweeps.job import Job, Outcome
+from citebench.sweeps.planning import Planner, WantedRun
 from citebench.sweeps.pools import Submit, dask_pool, local_pool
-from citebench.sweeps.suite import Cell, read_suite
-from citebench.tasks import Options
+from citebench.sweeps.suite import Experiment, read_suite
 
 
 @dataclass
 class Summary:
-    """The results that were made and those that were `current`; the cause of each failure; what a dry run would do."""
+    """What a sweep did.
+
+    Attributes
+    ----------
+    ran, current
+        The results that it made, and those that it found stored.
+    failed
+        The cause of each run's failure, under a description of the run.
+    pending
+        The runs that a dry run would do.
+    """
 
     ran: list[Result] = field(default_factory=list)
     current: list[Result] = field(default_factory=list)
@@ -34,8 +44,9 @@ class Summary:
     pending: list[str] = field(default_factory=list)
 
 
+@checked
 def sweep(
-    suite: str | Path = "leaderboards/suite.toml",
+    suite: str | Path | Mapping[str, Any] = "leaderboards/suite.toml",
     *,
     jobs: int = 1,
     threads: int | None = None,
@@ -44,185 +55,157 @@ def sweep(
     out: str | Path | None = None,
     dry_run: bool = False,
 ) -> Summary:
-    """Do every run of a suite whose result is not current. A run that fails does not stop the others.
+    """Do every run of a suite whose result is not current. A failure does not stop the others.
 
-    Each run has `threads` threads: by default its share of the cores, or 1 on a cluster.
+    Parameters
+    ----------
+    suite
+        A TOML file, or a dict with the same keys. docs/sweeps.md explains them.
+    jobs
+        How many runs go on at a time on this machine.
+    threads
+        For each run; by default its share of the cores, or 1 on a cluster.
+    scheduler
+        The address of a Dask cluster to run on.
+    device
+        As for `run`.
+    out
+        The folder of results; by default the suite's `out`, or else `results`.
+    dry_run
+        Only list the runs that are not current.
     """
     check_request(0, device)
-    if min(jobs, 1 if threads is None else threads) < 1:
+    pool = _choose_pool(jobs, threads, scheduler)
+    own_out, experiments = read_suite(suite if isinstance(suite, Mapping) else user_path(suite))
+    folder = user_path(out) if out else own_out or Path("results")
+    require_writable(folder, "results")
+    with nullcontext() if dry_run else pool as submit:
+        return _Sweep(folder, Planner(device), submit).run(experiments)
+
+
+def _choose_pool(
+    jobs: int, threads: int | None, scheduler: str | None
+) -> AbstractContextManager[Submit]:
+    if jobs < 1 or (threads is not None and threads < 1):
         raise CitebenchError("--jobs and --threads must be at least 1.")
     if scheduler and jobs > 1:
         raise CitebenchError(
-            "Give --jobs or --scheduler, not both: a cluster's workers decide how many runs they take."
+            "Give --jobs or --scheduler, not both: "
+            "a cluster's workers decide how many runs they take."
         )
-    definition, cells = read_suite(Path(suite))
-    folder = Path(out or (Path(suite).parent / definition.out if definition.out else "results"))
-    require_writable(folder, "results")
+    if scheduler:
+        return dask_pool(scheduler, threads or 1)
     if (fitting := max(1, cores() // (threads or 1))) < jobs:
         log.info("There are cores for %d runs at a time, not %d.", fitting, jobs)
         jobs = fitting
-    pool = (
-        dask_pool(scheduler, threads or 1)
-        if scheduler
-        else local_pool(jobs, threads or cores() // jobs)
-    )
-    with nullcontext() if dry_run else pool as submit:
-        return _Sweep(folder, device, submit).run(cells)
-
-
-@dataclass(frozen=True)
-class _Wish:
-    cell: Cell
-    settings: dict[str, Any]
-    seed: int
-    options: Options
-    trials: int | None = None
-
-    def __str__(self) -> str:
-        cell, options = (
-            self.cell,
-            {
-                name: value
-                for name, value in vars(self.options).items()
-                if value != getattr(Options, name)
-            },
-        )
-        details = "".join(f", {name}={value}" for name, value in (self.settings | options).items())
-        variant = f" ({cell.variant})" if cell.variant else ""
-        return f"{cell.model}{variant} on {cell.task}, {cell.data}{details}, seed {self.seed}"
+    return local_pool(jobs, threads or cores() // jobs)
 
 
 class _Sweep:
-    def __init__(self, folder: Path, device: str, submit: Submit | None) -> None:
-        self._folder, self._device, self._submit = folder, device, submit
-        self._summary, self._results = Summary(), dict[Path, Result | None]()
-        self._dataset, self._pickled, self._outline = (
-            cache(self._open),
-            cache(self._pickle),
-            cache(self._describe),
-        )
+    """Without `submit` it is a dry run."""
 
-    def run(self, cells: list[Cell]) -> Summary:
-        """First every trial on validation, with the first seed. Then only the winners meet the test."""
-        grids = [
-            [
-                _Wish(cell, each, cell.seeds[0], replace(cell.options, split="valid"))
-                for each in cell.candidates
-                if cell.tuned
-            ]
-            for cell in cells
-        ]
-        trials = iter(self._fulfil([wish for grid in grids for wish in grid]))
-        wishes = []
-        for cell, grid in zip(cells, grids, strict=True):
-            scored = [(result.loss, wish.settings) for wish in grid if (result := next(trials))]
-            if len(scored) < len(
-                grid
-            ):  # another winner may yet turn up, and would be a second look at the test
-                continue
-            winner = min(scored, key=lambda pair: pair[0])[1] if cell.tuned else cell.candidates[0]
-            wishes += [
-                _Wish(cell, winner, seed, cell.options, len(scored) or None) for seed in cell.seeds
-            ]
-        self._fulfil(wishes)
+    def __init__(self, folder: Path, planner: Planner, submit: Submit | None) -> None:
+        self._folder, self._planner, self._submit = folder, planner, submit
+        self._summary = Summary()
+        self._results: dict[Path, Result | None] = {}
+
+    def run(self, experiments: list[Experiment]) -> Summary:
+        """First every trial on validation, with the first seed. Only the winners meet the test."""
+        grids = [_trials_of(experiment) for experiment in experiments]
+        results = iter(self._do([trial for grid in grids for trial in grid]))
+        wanted = []
+        for experiment, grid in zip(experiments, grids, strict=True):
+            losses = [_loss(result) for _ in grid if (result := next(results))]
+            # With a trial missing, another may yet win, and would be a second look at the test.
+            if len(losses) == len(grid):
+                winner = experiment.candidates[losses.index(min(losses)) if grid else 0]
+                wanted += [
+                    WantedRun(experiment, winner, seed, experiment.options, len(grid) or None)
+                    for seed in experiment.seeds
+                ]
+        self._do(wanted)
         return self._summary
 
-    def _fulfil(self, wishes: Iterable[_Wish]) -> list[Result | None]:
-        """Each wish's result, or None if it failed."""
-        paths: list[Path | None] = []
-        running = {}
-        for wish in wishes:
+    def _do(self, runs: list[WantedRun]) -> list[Result | None]:
+        """The result of each run, or None if it failed or is pending."""
+        places: list[Path | None] = []
+        running: dict[Future[Outcome], WantedRun] = {}
+        for wanted in runs:
             try:
-                with blame("Planning it failed"):
-                    job = self._plan(wish)
-                    paths.append(path := job.planned.path_in(self._folder))
+                job = self._planner.job(wanted)
             except CitebenchError as error:
-                paths.append(None)
-                self._fail(wish, str(error))
+                places.append(None)
+                self._fail(wanted, str(error))
                 continue
-            if path in self._results:
-                continue
-            self._results[path] = stored = _stored(path, job.digits)
-            if stored:
-                self._summary.current.append(stored)
-            elif self._submit is None:
-                self._summary.pending.append(str(wish))
-            else:
-                running[self._submit(job, self._pickled(wish.cell.task, wish.cell.data))] = (
-                    wish,
-                    path,
-                )
+            places.append(job.planned.path_in(self._folder))
+            if future := self._start(wanted, job):
+                running[future] = wanted
         total = len(running)
         for number, future in enumerate(as_completed(running), 1):
-            wish, path = running.pop(future)
-            lost = (
-                CancelledError("the scheduler was lost")
-                if future.cancelled()
-                else future.exception()
-            )
-            outcome = f"{type(lost).__name__}: {lost}" if lost else future.result()
-            if isinstance(outcome, str):
-                self._fail(wish, outcome)
-                continue
-            self._results[path] = result = outcome[0].store(self._folder, outcome[1])
-            self._summary.ran.append(result)
-            log.info(
-                "[%d/%d] %s: done in %.1f s", number, total, wish, sum(result.seconds.values())
-            )
-        return [self._results[path] if path else None for path in paths]
+            self._finish(running.pop(future), _outcome_of(future), f"[{number}/{total}]")
+        return [self._results[place] if place else None for place in places]
 
-    def _fail(self, wish: _Wish, cause: str) -> None:
-        log.warning("Failed: %s. %s", wish, cause)
-        self._summary.failed[str(wish)] = cause
+    def _start(self, wanted: WantedRun, job: Job) -> Future[Outcome] | None:
+        """Submit a job, unless the sweep has met it before or its result is stored."""
+        place = job.planned.path_in(self._folder)
+        if place in self._results:
+            return None
+        self._results[place] = stored = _stored(job, self._folder)
+        if stored:
+            self._summary.current.append(stored)
+        elif self._submit is None:
+            self._summary.pending.append(str(wanted))
+        else:
+            return self._submit(job, self._planner.pickled_data(wanted.experiment))
+        return None
 
-    def _plan(self, wish: _Wish) -> Job:
-        cell = wish.cell
-        if cell.tuned and task_type(cell.task).ranked_by is None:
-            raise CitebenchError(
-                "This task has no metric to choose by, so no grid. Name the settings as variants."
-            )
-        choice = ConfiguredModel.of(cell.task, cell.model, wish.settings)
-        planned = self._outline(cell.task, cell.data, wish.options).with_fields(
-            model=choice.name,
-            seed=wish.seed,
-            variant=cell.variant,
-            trials=wish.trials,
-            **choice.describe(),
-        )
-        return Job(
-            planned,
-            cell.model,
-            wish.settings,
-            wish.options,
-            self._device,
-            cell.digits,
-            choice.named_files(),
-        )
+    def _finish(self, wanted: WantedRun, outcome: Outcome, counter: str) -> None:
+        if isinstance(outcome, str):
+            self._fail(wanted, outcome)
+            return
+        # The predictions of thousands of runs would not fit in memory.
+        result = outcome.store(self._folder).holding(None)
+        self._results[result.path_in(self._folder)] = result
+        self._summary.ran.append(result)
+        log.info("%s %s: done in %.1f s", counter, wanted, sum(result.seconds.values()))
 
-    def _open(self, holds: str, data: str) -> Dataset[Any] | CitebenchError:
-        """A fault is kept too, so that a download is not tried again for every run."""
-        try:
-            return open_dataset(data, holds=holds)
-        except CitebenchError as error:
-            return error
-
-    def _data_for(self, task: str, data: str) -> Dataset[Any]:
-        if isinstance(
-            found := self._dataset(find("task", task, registry().tasks).holds, data), CitebenchError
-        ):
-            raise found
-        return found
-
-    def _pickle(self, task: str, data: str) -> bytes:
-        return pickle.dumps(self._data_for(task, data))
-
-    def _describe(self, task: str, data: str, options: Options) -> Result:
-        return describe(task, open_task(task, self._data_for(task, data), options), "")
+    def _fail(self, wanted: WantedRun, cause: str) -> None:
+        log.warning("Failed: %s. %s", wanted, cause)
+        self._summary.failed[str(wanted)] = cause
 
 
-def _stored(path: Path, digits: int | None) -> Result | None:
-    """The result at a path, if it is whole, and not rounded otherwise than wanted."""
-    with suppress(CitebenchError, OSError):
-        (result := Result.load(path)).table()
-        return result if result.digits in {None, digits} else None
+def _trials_of(experiment: Experiment) -> list[WantedRun]:
+    if not experiment.tuned:
+        return []
+    options = replace(experiment.options, split="valid")
+    seed = experiment.seeds[0]
+    return [WantedRun(experiment, settings, seed, options) for settings in experiment.candidates]
+
+
+def _loss(result: Result) -> float:
+    """The ranking metric, with the sign that makes lower better; infinite if it is undefined."""
+    metric = task_type(result.task).ranking_metric()
+    assert metric
+    value = result["total"].get(metric.name)
+    if value is None:
+        return math.inf
+    return value if metric.lower_is_better else -value
+
+
+def _outcome_of(future: Future[Outcome]) -> Outcome:
+    if future.cancelled():
+        return "The scheduler was lost."
+    if error := future.exception():
+        return f"{type(error).__name__}: {error}"
+    return future.result()
+
+
+def _stored(job: Job, folder: Path) -> Result | None:
+    """A job's result, if it is whole, true to its predictions, and rounded only as wanted."""
+    for path in job.planned.stored_in(folder):
+        with suppress(CitebenchError, OSError, PolarsError):
+            result = Result.load(path)
+            require_same_scores(result.metrics, task_type(result.task).score(result.table()))
+            if result.digits in {None, job.digits}:
+                return result
     return None

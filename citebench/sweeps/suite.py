@@ -1,6 +1,6 @@
-"""A suite file, and the cells that it spans."""
+"""A suite, and the experiments that it spans."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
 from math import prod
@@ -9,29 +9,46 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from citebench._support.toml import read_toml
+from citebench._support.files import imported, user_path
+from citebench._support.toml import check_keys, read_toml
 from citebench.errors import CitebenchError, unknown_name
-from citebench.registry import find, registry, source_file
+from citebench.hooks import TaskSpec
+from citebench.registry import registry, source_file
+from citebench.runs.runner import SEEDS
 from citebench.tasks import Options
 
 MAX_RUNS = 100_000
+_EVERY_MODEL = "all"
+_PLAIN_VARIANT = "default"
+
+
+def _as_list(value: object) -> object:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _as_text(value: object) -> object:
+    if isinstance(value, type):
+        raise ValueError("runs are other processes, so name a class as path/to/file.py:Class")
+    return str(user_path(value).absolute()) if isinstance(value, Path) else value
+
+
 Item = TypeVar("Item")
 # One value stands for a list of it.
-Several = Annotated[
-    list[Item], BeforeValidator(lambda value: value if isinstance(value, list) else [value])
-]
+Several = Annotated[list[Item], BeforeValidator(_as_list)]
+Text = Annotated[str, BeforeValidator(_as_text)]
+Seed = Annotated[int, Field(ge=SEEDS.start, lt=SEEDS.stop)]
 
 
 class Entry(BaseModel):
-    """docs/sweeps.md explains each key."""
+    """One `[[runs]]` of a suite. docs/sweeps.md explains each key."""
 
     model_config = ConfigDict(extra="forbid")
 
     tasks: Several[str] = []
-    data: Several[str] = ["demo"]
-    models: Several[str] = []
+    data: Several[Text] = ["demo"]
+    models: Several[Text] = []
     exclude: Several[str] = []
-    seeds: Annotated[Several[Annotated[int, Field(ge=0, lt=2**32)]], Field(min_length=1)] = [0]
+    seeds: Annotated[Several[Seed], Field(min_length=1)] = [0]
     test_years: Several[int] = []
     horizon: int | None = None
     max_targets: int | None = None
@@ -47,13 +64,21 @@ class Entry(BaseModel):
 class Suite(Entry):
     """Its own keys are the defaults of its `runs`."""
 
-    out: str | None = None
+    out: Text | None = None
     runs: list[Entry] = []
 
 
 @dataclass(frozen=True)
-class Cell:
-    """One row of a board: a model with its settings, or with a grid of them, and its seeds."""
+class Experiment:
+    """What becomes one row of a board: a `model` on a `task` and `data`, with all its `seeds`.
+
+    Attributes
+    ----------
+    options, variant, digits
+        The task's options, the row's name if it has one, and the rounding of its predictions.
+    candidates
+        Its settings, or each combination of its grid if it is `tuned`.
+    """
 
     task: str
     data: str
@@ -66,91 +91,116 @@ class Cell:
     digits: int | None
 
 
-def read_suite(path: Path) -> tuple[Suite, list[Cell]]:
-    suite = read_toml(path, Suite)
-    cells: list[Cell] = []
-    size = 0
-    for own in suite.runs or [Entry()]:
-        entry = suite.model_copy(
-            update={name: getattr(own, name) for name in own.model_fields_set}
-            | {"settings": suite.settings | own.settings}
-        )
-        if not (entry.tasks and entry.data and entry.models):
-            raise CitebenchError(f"{path} has runs without `tasks`, `data` or `models`.")
-        if (size := size + _size(entry)) > MAX_RUNS:
-            raise CitebenchError(f"{path} spans more than {MAX_RUNS:,} runs.")
-        cells += _cells(entry, path.parent)
-    return suite, cells
+def read_suite(source: Path | Mapping[str, Any]) -> tuple[Path | None, list[Experiment]]:
+    """The folder of results that a suite names, if any, and its experiments.
+
+    Paths start at the folder of the `source`, or for a dict at the working directory.
+    """
+    if isinstance(source, Path):
+        name, folder, suite = str(source), source.parent, read_toml(source, Suite)
+    else:
+        name, folder, suite = "The suite", Path(), check_keys(source, Suite, "The suite")
+    entries = [_with_defaults(entry, suite) for entry in suite.runs or [Entry()]]
+    if not all(entry.tasks and entry.data and entry.models for entry in entries):
+        raise CitebenchError(f"{name} has runs without `tasks`, `data` or `models`.")
+    if sum(map(_size, entries)) > MAX_RUNS:
+        raise CitebenchError(f"{name} spans more than {MAX_RUNS:,} runs.")
+    out = folder / user_path(suite.out) if suite.out else None
+    return out, [experiment for entry in entries for experiment in _experiments(entry, folder)]
+
+
+def _with_defaults(entry: Entry, suite: Suite) -> Entry:
+    own = {name: getattr(entry, name) for name in entry.model_fields_set}
+    return suite.model_copy(update=own | {"settings": suite.settings | entry.settings})
 
 
 def _size(entry: Entry) -> int:
     axes = (entry.tasks, entry.data, entry.models, entry.test_years, entry.variants)
-    return prod(max(1, len(axis)) for axis in axes) * (
-        prod(map(len, entry.grid.values())) + len(entry.seeds)
-    )
+    runs_of_each = prod(map(len, entry.grid.values())) + len(entry.seeds)
+    return prod(max(1, len(axis)) for axis in axes) * runs_of_each
 
 
-def _cells(entry: Entry, folder: Path) -> Iterator[Cell]:
-    """Where several tasks are named, each takes the models and data sets that are for it."""
-    found, tasks = registry(), [find("task", name, registry().tasks) for name in entry.tasks]
-    grid = [dict(zip(entry.grid, values, strict=True)) for values in product(*entry.grid.values())]
+def _experiments(entry: Entry, folder: Path) -> Iterator[Experiment]:
+    tasks = [registry().task(name) for name in entry.tasks]
+    fitting = [(task.name, *pair) for task in tasks for pair in _models_and_data(task, entry)]
+    _require_all_used(entry, {name for _, *names in fitting for name in names})
     years: list[int | None] = [*entry.test_years] or [None]
-    used: set[str] = set()
-    for task in tasks:
-        own = [spec.name for spec in found.models_for(task.name)]
-        models = [
-            name
-            for given in entry.models
-            for name in (own if given == "all" else [given])
-            if name not in entry.exclude
-        ]
-        for model, data in product(models, entry.data):
-            holds = {spec.holds for spec in found.datasets if spec.name == data}
-            if (model not in own and found.tasks_of(model)) or (holds and task.holds not in holds):
-                continue
-            used |= {model, data}
-            for year, (variant, changes) in product(
-                years, (entry.variants or {"default": {}}).items()
-            ):
-                options = Options(
-                    entry.protocol,
-                    entry.split,
-                    year,
-                    entry.horizon,
-                    entry.max_targets,
-                    entry.last_full_year,
-                )
-                candidates = [_beside(folder, entry.settings | point | changes) for point in grid]
-                # A variant may fix a setting of the grid.
-                candidates = list({repr(each): each for each in candidates}.values())
-                place = str(folder / data) if not holds and (folder / data).exists() else data
-                target = str(folder / model) if source_file(model) else model
-                yield Cell(
-                    task.name,
-                    place,
-                    target,
-                    options,
-                    entry.seeds,
-                    None if variant == "default" else variant,
-                    candidates,
-                    bool(entry.grid),
-                    entry.digits,
-                )
-    if unused := [
-        name for name in (*entry.models, *entry.data) if name not in {*used, "all", *entry.exclude}
-    ]:
-        raise CitebenchError(
-            f"In the suite, {unused[0]!r} fits none of the tasks {', '.join(entry.tasks)} with its data and models."
+    variants = entry.variants or {_PLAIN_VARIANT: {}}
+    for (task, model, data), year, variant in product(fitting, years, variants):
+        yield Experiment(
+            task=task,
+            data=_data_from(folder, data),
+            model=_model_from(folder, model),
+            options=Options(
+                entry.protocol,
+                entry.split,
+                year,
+                entry.horizon,
+                entry.max_targets,
+                entry.last_full_year,
+            ),
+            seeds=entry.seeds,
+            variant=None if variant == _PLAIN_VARIANT else variant,
+            candidates=_candidates(entry, variants[variant], folder),
+            tuned=bool(entry.grid),
+            digits=entry.digits,
         )
-    for name in set(entry.exclude) - {spec.name for spec in found.models}:
-        raise unknown_name("model to exclude", name, (spec.name for spec in found.models))
 
 
-def _beside(folder: Path, settings: dict[str, Any]) -> dict[str, Any]:
-    """A setting that begins with ./ or ../ is a path from the suite's folder."""
-    return {
-        name: str((folder / value).resolve())
-        if isinstance(value, str) and value.startswith(("./", "../"))
-        else value
-        for name, value in settings.items()
-    }
+def _models_and_data(task: TaskSpec, entry: Entry) -> Iterator[tuple[str, str]]:
+    """Those of an entry that are not known to be for other tasks only."""
+    own = [spec.name for spec in registry().models_for(task.name)]
+    models = []
+    for given in entry.models:
+        if given == _EVERY_MODEL:
+            models += own
+        elif given in own or not registry().tasks_of(given):
+            models.append(given)
+    for model, data in product(models, entry.data):
+        holds = {spec.holds for spec in registry().datasets if spec.name == data}
+        if model not in entry.exclude and (not holds or task.holds in holds):
+            yield model, data
+
+
+def _require_all_used(entry: Entry, used: set[str]) -> None:
+    for name in (*entry.models, *entry.data):
+        if name not in {*used, _EVERY_MODEL, *entry.exclude}:
+            raise CitebenchError(
+                f"In the suite, {name!r} fits none of the tasks {', '.join(entry.tasks)} "
+                "with its data and models."
+            )
+    known = {spec.name for spec in registry().models}
+    for name in set(entry.exclude) - known:
+        raise unknown_name("model to exclude", name, known)
+
+
+def _candidates(entry: Entry, changes: dict[str, Any], folder: Path) -> list[dict[str, Any]]:
+    points = [dict(zip(entry.grid, row, strict=True)) for row in product(*entry.grid.values())]
+    candidates = [_setting_from(folder, entry.settings | point | changes) for point in points]
+    # A variant may fix a setting of the grid, which makes some of them equal.
+    return list({repr(each): each for each in candidates}.values())
+
+
+def _data_from(folder: Path, data: str) -> str:
+    """As for `--data`, a name wins over a path. A path is absolute, so it stays no name."""
+    if data in {*(spec.name for spec in registry().datasets), *imported()}:
+        return data
+    path = folder / user_path(data)
+    is_mistyped_name = Path(data).name == data and not (path.exists() or Path(data).exists())
+    return data if is_mistyped_name else str(path.absolute())
+
+
+def _model_from(folder: Path, model: str) -> str:
+    file = source_file(model)
+    return f"{user_path(folder / file)}:{model.rpartition(':')[2]}" if file else model
+
+
+def _setting_from(folder: Path, value: Any) -> Any:
+    """Text that begins with ./ or ../ is a path from the suite's folder, also in a list."""
+    if isinstance(value, dict):
+        return {name: _setting_from(folder, item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_setting_from(folder, item) for item in value]
+    if isinstance(value, str) and value.startswith(("./", "../")):
+        return str((folder / value).resolve())
+    return value
