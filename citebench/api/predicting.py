@@ -1,208 +1,178 @@
 """The verb `predict`."""
 
-import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
-from citebench._support.files import atomic, require_writable, write_text
-from citebench.data.datasets import Data, open_dataset
-from citebench.data.formats.pst import source_files
-from citebench.data.formats.sheets import ROLES, stem
-from citebench.data.formats.table import is_table
-from citebench.errors import CitebenchError, unknown_name
-from citebench.forecasting.citations import CitationForecast
-from citebench.forecasting.outcome import Forecast
+from citebench._support.arguments import checked
+from citebench._support.files import user_path
+from citebench._support.frames import Frame, as_frame
+from citebench.api.predict_files import PredictFiles
+from citebench.data.datasets import Data
+from citebench.errors import CitebenchError
+from citebench.forecasting import Forecast, Predictor, PredictRequest
+from citebench.forecasting.fitting import citation_task
 from citebench.forecasting.saved import SavedForecaster
-from citebench.forecasting.sources import trace
-from citebench.registry import source_file
-from citebench.reports.exhibits import figure_of
-from citebench.reports.pages.html import SIMULATED, Block, Heading, html_page
-from citebench.reports.pages.tables import Table, spreadsheet
-from citebench.runs.configured import ConfiguredModel
-from citebench.runs.runner import check_request, describe, execute, open_task
+from citebench.hooks import Spec
+from citebench.registry import load as load_code
+from citebench.registry import registry
+from citebench.runs.configured import ConfiguredModel, ModelChoice
+from citebench.runs.runner import check_request, task_type
 from citebench.tasks import Options
-
-_OF_CITATIONS = {"horizon", "last_full_year", "max_targets", "group_by", "save", "load"}
-# Each task's default model, and the options that it takes.
-_TASKS = {
-    "impact": ("citecast", _OF_CITATIONS),
-    "sequence": ("citecast", _OF_CITATIONS),
-    "cold-start": ("citecast", _OF_CITATIONS | {"papers"}),
-    "source-tracing": ("citetrace", {"split", "train", "save", "load"}),
-    "sentiment": ("edr", set()),
-}
-_SUFFIXES = (".csv", ".json", ".parquet")
-Place = str | Path | None
+from citebench.tasks.base import as_flag
+from citebench.tasks.citations.base import DEFAULT_TASK
 
 
+@checked
 def predict(
     task: str | None = None,
-    model: str | None = None,
+    model: ModelChoice | None = None,
     data: Data | None = None,
     *,
-    output: Place = None,
-    report: Place = None,
-    save: Place = None,
-    load: Place = None,
+    output: str | Path | None = None,
+    report: str | Path | None = None,
+    save: str | Path | None = None,
+    load: str | Path | None = None,
+    overwrite: bool = False,
     horizon: int | None = None,
     last_full_year: int | None = None,
     max_targets: int | None = None,
     group_by: str | None = None,
-    papers: Place = None,
+    papers: str | Path | Frame | None = None,
     split: str | None = None,
     train: Data | None = None,
     seed: int = 0,
     settings: Mapping[str, object] | None = None,
     device: str = "auto",
 ) -> Forecast:
-    """Fit a model on all that is known, and predict what is not. docs/forecast.md has the options.
+    """Fit a model on all that is known, and predict what is not.
 
-    The task is by default `impact`, or that of the model in `load`.
+    Parameters
+    ----------
+    task
+        By default that of the forecaster in `load`, or cold start for `papers`, or else impact.
+    model
+        A name, `path/to/file.py:Class` or a class. By default, the task's own choice.
+    data
+        A name, a path, a corpus or a data frame of papers. By default, the demo.
+    output
+        Where to write the table, as `.csv`, `.json` or `.parquet`. Totals go beside it.
+    report
+        Where to write a report, as HTML.
+    save, load
+        Where to store the fitted models, and where to take them from in place of a fit.
+    overwrite
+        Also replace files that are no unchanged outputs of citebench. An input is never replaced.
+    horizon
+        How many years to forecast. By default as many as can be backtested, up to five.
+    last_full_year
+        The last year whose citations are complete.
+    max_targets
+        Train and backtest on at most this many papers of each cut.
+    group_by
+        A column of the papers, for whose values totals are given.
+    papers
+        New papers to forecast, as a file or a data frame.
+    split, train
+        For source tracing: the part of a labelled release to rank, or the release to learn from.
+    seed, settings, device
+        The model's seed, its settings by name, and `auto`, `cpu`, `cuda` or `cuda:N`.
+
+    Returns
+    -------
+    Forecast
+        The `table`, the `totals`, the `backtest` and the `fitted` model.
     """
     check_request(seed, device)
-    _check_files(
-        [data, papers, load, train],
-        output,
-        report,
-        save,
-        totals_path(Path(output)) if output and group_by else None,
-    )
-    stored = (
-        SavedForecaster.load(Path(load), device, model if model and source_file(model) else None)
-        if load
-        else None
-    )
-    if stored and data is None:
-        raise CitebenchError("With --load, name the data to predict with --data.")
-    data = "demo" if data is None else data
-    task = task or (stored.facts["task"] if stored else "cold-start" if papers else "impact")
-    if task not in _TASKS:
-        raise unknown_name("task to predict", str(task), _TASKS)
-    given = {
+    Options(horizon=horizon, max_targets=max_targets)  # checks their range
+    if load:
+        if data is None:
+            raise CitebenchError("With --load, name the data to predict with --data.")
+        loaded = SavedForecaster.load(user_path(load), device, model)
+        configured = _loaded_model(loaded, task, settings)
+        task = loaded.task
+    else:
+        loaded = None
+        task = task or _default_task(has_new_papers=papers is not None)
+        configured = ConfiguredModel.of(task, _or_default(model, task), settings)
+    if save and not hasattr(configured.model_type, "save"):
+        raise CitebenchError(f"Model {configured.name!r} has no `save`.")
+
+    options: dict[str, Any] = {
         "horizon": horizon,
         "last_full_year": last_full_year,
         "max_targets": max_targets,
         "group_by": group_by,
-        "papers": papers,
+        "papers": _new_papers(papers),
+        "split": split,
+        "train": train,
     }
-    for name, value in (
-        given | {"split": split, "train": train, "save": save, "load": load}
-    ).items():
-        if value is not None and name not in _TASKS[task][1]:
-            raise CitebenchError(f"--task {task} has no use for --{name.replace('_', '-')}.")
-    Options(horizon=horizon, max_targets=max_targets)
-    choice = (
-        _stored_choice(stored, task, model, settings)
-        if stored
-        else ConfiguredModel.of(task, model or _TASKS[task][0], settings)
-    )
-    if save and not hasattr(choice.model_type, "save"):
-        raise CitebenchError(f"Model {choice.name!r} has no `save`.")
-    shelf = stored or SavedForecaster(seed, device, {"task": task, "model": choice.spec.name})
-
-    if task == "sentiment":
-        made = _clusters(choice, data, seed, device)
-    elif task == "source-tracing":
-        made = trace(choice, shelf, data, split, train)
-    else:
-        dataset = open_dataset(data, last_full_year, holds="corpus")
-        made = CitationForecast(
-            task, choice, dataset, shelf, max_targets, Path(papers) if papers else None, group_by
-        ).make(horizon)
-    if output:
-        _write(Path(output), made.table, made.document)
-        if made.totals is not None:
-            _write(totals_path(Path(output)), made.totals, None)
-    if report:
-        write_text(Path(report), html_page(made.title, [*made.summary, *made.details]))
-    if save:
-        shelf.save(Path(save))
-    return made
-
-
-def totals_path(output: Path) -> Path:
-    return output.with_stem(f"{output.stem}-totals")
-
-
-def _check_files(inputs: list[Any], output: Place, *others: Place) -> None:
-    """Catch now what would fail, or destroy an input, after the training."""
-    if output and Path(output).suffix.lower() not in _SUFFIXES:
-        raise CitebenchError(f"--output must end in {', '.join(_SUFFIXES)}, unlike {output}.")
-    taken = [
-        Path(path).resolve()
-        for path in inputs
-        if isinstance(path, str | Path) and Path(path).exists()
-    ]
-    for path in (Path(place) for place in (output, *others) if place):
-        require_writable(path.parent, path.name)
-        in_folder = any(
-            path.resolve().is_relative_to(folder) and _is_read_from(folder, path.resolve())
-            for folder in taken
-        )
-        if path.is_dir() or in_folder or path.resolve() in taken:
-            raise CitebenchError(
-                f"{path} is a folder, an input or another output, and will not be replaced."
-            )
-        taken.append(path.resolve())
-
-
-def _is_read_from(folder: Path, path: Path) -> bool:
-    """Whether a reader of the folder takes, or would take, this file for data."""
-    tables = [file for file in folder.glob("*") if is_table(file)]
-    if any(stem(file) == "papers" for file in tables):
-        return stem(path) in ROLES
-    return path in source_files(folder) or (
-        path.exists() and (path.suffix == ".html" or tables == [path]) and not source_files(folder)
+    for name, value in options.items():
+        if value is not None and name not in task_type(task).predict_options:
+            raise CitebenchError(f"--task {task} has no use for {as_flag(name)}.")
+    request = PredictRequest(
+        task=task,
+        model=configured,
+        data="demo" if data is None else data,
+        seed=loaded.seed if loaded else seed,
+        device=device,
+        loaded=loaded,
+        **options,
     )
 
+    predictor = _predictor_of(task)
+    files = PredictFiles(
+        request, predictor, _path(output), _path(report), _path(save), _path(load), overwrite
+    )
+    files.check()
+    forecast = predictor(request).predict()
+    files.write(forecast)
+    return forecast
 
-def _stored_choice(
-    shelf: SavedForecaster, task: str, model: str | None, settings: Mapping[str, object] | None
-) -> ConfiguredModel:
-    choice = next(iter(shelf.models.values())).choice
-    if (
-        task != shelf.facts["task"]
-        or settings
-        or (model and not source_file(model) and model != choice.spec.name)
-    ):
+
+def _path(given: str | Path | None) -> Path | None:
+    return user_path(given) if given else None
+
+
+def _default_task(*, has_new_papers: bool) -> str:
+    return citation_task(DEFAULT_TASK).new_papers_task if has_new_papers else DEFAULT_TASK
+
+
+def _or_default(model: ModelChoice | None, task: str) -> ModelChoice:
+    if model is not None:
+        return model
+    default = task_type(task).default_model
+    names = [spec.name for spec in registry().models_for(task)]
+    if default not in names:
         raise CitebenchError(
-            f"The saved model is {choice.spec.name!r} for {shelf.facts['task']}. Leave out --task, --model and --set."
+            f"The task {task!r} has no default model. Name one with --model: "
+            f"{', '.join([*names, 'path/to/file.py:Class'])}."
         )
-    return choice
+    return default
 
 
-def _clusters(choice: ConfiguredModel, data: Data, seed: int, device: str) -> Forecast:
-    problem = open_task("sentiment", data, Options())
-    result, table = execute(
-        describe("sentiment", problem, choice.name).with_fields(seed=seed, **choice.describe()),
-        problem,
-        choice,
-        device,
-    )
-    (caption, figure), (heading, papers) = problem.exhibits(table).items()
-    assert not isinstance(figure, pl.DataFrame) and isinstance(papers, pl.DataFrame)
-    scores = Table.of(pl.DataFrame(result.metrics["total"]))
-    summary: list[Block] = [scores, *[SIMULATED] * result.simulated, *result.remarks]
-    return Forecast(
-        f"Clusters of {result.data}, by {choice.name}",
-        papers,
-        summary,
-        [figure_of(caption, figure), Heading(heading), Table.of(papers)],
-    )
-
-
-def _write(path: Path, table: pl.DataFrame, document: dict[str, Any] | None) -> None:
-    if path.suffix.lower() == ".parquet":
-        with atomic(path) as scratch:
-            table.write_parquet(scratch)
-    elif path.suffix.lower() == ".json":
-        write_text(
-            path,
-            json.dumps(table.to_dicts() if document is None else document, ensure_ascii=False)
-            + "\n",
+def _loaded_model(
+    loaded: SavedForecaster, task: str | None, settings: Mapping[str, object] | None
+) -> ConfiguredModel:
+    model = loaded.main.configured
+    if task not in {None, loaded.task} or settings:
+        raise CitebenchError(
+            f"The saved model is {model.spec.name!r} for {loaded.task}. Leave out --task and --set."
         )
-    else:
-        write_text(path, spreadsheet(table))
+    return model
+
+
+def _new_papers(papers: str | Path | Frame | None) -> Path | Frame | None:
+    if papers is None:
+        return None
+    if isinstance(papers, str | Path):
+        return user_path(papers)
+    return as_frame(papers, "`papers`, if it is no path,")
+
+
+def _predictor_of(task: str) -> type[Predictor]:
+    target = task_type(task).predictor
+    found = load_code(Spec(task, target))
+    if not (isinstance(found, type) and issubclass(found, Predictor)):
+        raise CitebenchError(f"{target} must subclass citebench.Predictor.")
+    return found

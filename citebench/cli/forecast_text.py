@@ -1,16 +1,29 @@
 """A forecast, as text for a terminal."""
 
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 
+from citebench.forecasting import Forecast
+from citebench.reports.forecast import report_of
 from citebench.reports.pages.html import Block, Heading, Items
 from citebench.reports.pages.tables import Table, plain
 
 _LONGEST_CELL = 70
 
 
-def describe_blocks(blocks: Iterable[Block]) -> str:
-    """All but the figures."""
+def describe_forecast(forecast: Forecast, written: Sequence[Path]) -> str:
+    """The summary of a `forecast` and the files `written`, or its first rows if there are none."""
+    report = report_of(forecast)
+    blocks = [report.title(), *report.summary()]
+    if written:
+        blocks += [f"Wrote {path}" for path in written]
+    else:
+        blocks += [*report.preview(), "Nothing was written. --output FILE keeps every row."]
+    return _as_text(blocks)
+
+
+def _as_text(blocks: Iterable[Block]) -> str:
     lines = []
     for block in blocks:
         match block:

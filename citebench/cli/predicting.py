@@ -1,6 +1,5 @@
 """The command `predict`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -16,17 +15,22 @@ app = o.commands()
 def predict(
     task: Annotated[str | None, Option(help="Default: impact.")] = None,
     model: Annotated[
-        str | None, Option(help=f"{o.MODEL_HELP} Default: citecast, citetrace or edr.")
+        str | None, Option(help=f"{o.MODEL_HELP} Default: citecast, citetrace or edr, by task.")
     ] = None,
     data: Annotated[str | None, Option(help=f"{o.DATA_HELP} Default: demo.")] = None,
     output: Annotated[
-        Path | None, Option(help="Write the predictions here: .csv, .json or .parquet.")
+        str | None,
+        Option(metavar="FILE", help="Write the predictions here: .csv, .json or .parquet."),
     ] = None,
-    report: Annotated[Path | None, Option(help="Write a report here, as HTML.")] = None,
+    report: Annotated[
+        str | None, Option(metavar="FILE", help="Write a report here, as HTML.")
+    ] = None,
     group_by: Annotated[
         str | None, Option(metavar="COLUMN", help="Also give totals for a column of your papers.")
     ] = None,
-    papers: Annotated[Path | None, Option(help="A table of new papers, for cold-start.")] = None,
+    papers: Annotated[
+        str | None, Option(metavar="FILE", help="A table of new papers, for cold-start.")
+    ] = None,
     horizon: Annotated[
         int | None,
         Option(help="How many years to forecast. Default: as many as can be backtested, up to 5."),
@@ -43,18 +47,22 @@ def predict(
         str | None,
         Option(help="For source-tracing on your papers: the release to learn from. Default: pst."),
     ] = None,
-    save: Annotated[Path | None, Option(help="Store the fitted model here.")] = None,
-    load: Annotated[Path | None, Option(help="Use the fitted model from --save.")] = None,
+    save: Annotated[str | None, Option(metavar="FILE", help="Store the fitted model here.")] = None,
+    load: Annotated[
+        str | None, Option(metavar="FILE", help="Use the fitted model from --save.")
+    ] = None,
+    overwrite: o.Overwrite = False,
     seed: o.Seed = 0,
     assignments: o.Assignments = None,
     device: o.Device = "auto",
 ) -> None:
-    """Forecast your corpus's citations, rank your papers' references, or cluster your sentiments."""
-    from citebench.api.predicting import totals_path
-    from citebench.cli.forecast_text import describe_blocks
+    """Forecast your corpus's citations, rank your papers' references, or cluster sentiments."""
+    from citebench._support.files import user_path
+    from citebench.api.predict_files import totals_path
+    from citebench.cli.forecast_text import describe_forecast
 
     with o.resumable():
-        made = citebench.predict(
+        forecast = citebench.predict(
             task,
             model,
             data,
@@ -62,6 +70,7 @@ def predict(
             report=report,
             save=save,
             load=load,
+            overwrite=overwrite,
             horizon=horizon,
             last_full_year=last_full_year,
             max_targets=max_targets,
@@ -73,12 +82,7 @@ def predict(
             settings=o.pairs(assignments),
             device=device,
         )
-    written = [output, output and made.totals is not None and totals_path(output), report, save]
-    ending = [f"Wrote {path}" for path in written if path] or [
-        "Nothing was written. --output FILE keeps every row."
-    ]
-    typer.echo(
-        describe_blocks(
-            [made.title, *made.summary, *([] if any(written) else made.details[:2]), *ending]
-        )
-    )
+    written = [user_path(path) for path in (output, report, save) if path]
+    if output and forecast.totals is not None:
+        written.insert(1, totals_path(user_path(output)))
+    typer.echo(describe_forecast(forecast, written))

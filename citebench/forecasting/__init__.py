@@ -1,5 +1,9 @@
-"""Models put to use: forecasts of a user's corpus, the sources of their papers, and clusters of their citations."""
+"""Models put to use. A task's `Predictor` turns a `PredictRequest` into a `Forecast`.
 
-from citebench.forecasting.outcome import Forecast
+What comes back is tables and typed facts. `citebench.reports.forecast` puts them into words.
+"""
 
-__all__ = ["Forecast"]
+from citebench.forecasting.forecast import Forecast
+from citebench.forecasting.predictor import Predictor, PredictRequest
+
+__all__ = ["Forecast", "PredictRequest", "Predictor"]

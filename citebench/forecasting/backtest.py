@@ -1,60 +1,88 @@
 """The same forecast, made a horizon earlier and scored against what happened."""
 
-from dataclasses import replace
-from typing import Any
-
 import polars as pl
 
 from citebench import metrics
 from citebench._support.progress import log
-from citebench.forecasting.forecaster import Forecaster, forecast, labels_of
-from citebench.forecasting.saved import SavedForecaster
+from citebench.data.datasets import Dataset
+from citebench.errors import CitebenchError
+from citebench.forecasting.fitting import Fitter, labels_of
+from citebench.forecasting.saved import Backtest, BacktestScores
 from citebench.runs.configured import ConfiguredModel
+from citebench.tasks import Options
 from citebench.tasks.citations.targets import unlabelled
+from citebench.tasks.predictions import has_intervals
 
 
-def backtest(
-    shelf: SavedForecaster, forecaster: Forecaster, task: str, year: int, horizon: int
-) -> tuple[dict[str, Any], pl.DataFrame]:
-    """Errors and totals of the model and of its baseline; and each paper's `id`, `likely`, `expected` and `true`."""
-    baseline = replace(
-        forecaster,
-        choice=ConfiguredModel.of(task, "mean" if task == "cold-start" else "persistence"),
+def backtest_years(fitter: Fitter, data: str, horizons: range) -> tuple[int, int]:
+    """The latest year that can be scored, and the first of the `horizons` that has such a year.
+
+    The corpus is that of the `fitter`, and messages call it `data`.
+    """
+    for horizon in horizons[:-1]:
+        try:
+            return _latest_year(fitter, data, horizon), horizon
+        except CitebenchError:
+            continue
+    return _latest_year(fitter, data, horizons[-1]), horizons[-1]
+
+
+def backtest(fitter: Fitter, year: int, horizon: int) -> tuple[Backtest, pl.DataFrame]:
+    """Score the model of the `fitter`, and its baseline, on the `horizon` years after a `year`.
+
+    Returns the scores, and the model's forecast with each paper's `id`, `likely`, `expected` and
+    `true` count.
+    """
+    model, baseline = fitter.request.model, fitter.baseline()
+    log.info("Backtesting %s", model.name)
+    papers = _forecast_beside_truth(fitter, model, year, horizon)
+    scores = {model.name: _scores(papers)}
+    if baseline.name not in scores:
+        scores[baseline.name] = _scores(_forecast_beside_truth(fitter, baseline, year, horizon))
+    # For new papers, the corpus's counts are dated a year late.
+    first = year if fitter.task.targets_are_new else year + 1
+    years = [first, first + horizon - 1]
+    return Backtest(years, papers.height, int(papers["true"].sum()), scores), papers
+
+
+def _latest_year(fitter: Fitter, data: str, horizon: int) -> int:
+    task, dataset = fitter.task, Dataset(data, fitter.corpus)
+    if not task.targets_are_new:
+        return task.make_plan(dataset, Options(horizon=horizon)).test[0]
+    # The plan's own message would speak of the years of the lagged corpus.
+    too_few = CitebenchError(
+        f"{data!r} has too few papers whose first years are counted, "
+        f"to backtest new papers at a horizon of {horizon}."
     )
-    scores, papers = {}, pl.DataFrame()
-    log.info("Backtesting %s", forecaster.choice.name)
-    for each in {each.choice.name: each for each in (baseline, forecaster)}.values():
-        examples = each.observer(each.max_targets).examples(year, horizon)
-        answer = forecast(each.fit(shelf, year, horizon), unlabelled(examples)) | {
-            "true": labels_of(examples)
-        }
-        if task != "sequence":
-            answer = {name: values[:, -1:] for name, values in answer.items()}
-        last = {name: values[:, -1] for name, values in answer.items()}
-        cited = last["prediction"] >= 1
-        scores[each.choice.name] = {
-            "male": metrics.male(answer["true"], answer["prediction"]),
-            "expected_total": float(last["expected"].sum()),
-            "likely_total": float(last["prediction"].sum()),
-            "coverage_cited": metrics.coverage(
-                *(last[name][cited] for name in ("true", "lower", "upper"))
-            )
-            if {"lower", "upper"} <= last.keys()
-            else None,
-        }
-        papers = pl.DataFrame(
-            {
-                "id": examples.ids,
-                "likely": last["prediction"],
-                "expected": last["expected"],
-                "true": last["true"],
-            }
-        )
-    # For new papers the corpus's counts are dated a year late.
-    first = year + (task != "cold-start")
-    return {
-        "years": [first, first + horizon - 1],
-        "papers": papers.height,
-        "true_total": int(papers["true"].sum()),
-        "models": dict(reversed(scores.items())),
-    }, papers
+    try:
+        year = task.make_plan(dataset, Options(horizon=horizon)).test[0]
+    except CitebenchError as error:
+        raise too_few from error
+    if year not in fitter.corpus.years:
+        raise too_few
+    return year
+
+
+def _forecast_beside_truth(
+    fitter: Fitter, model: ConfiguredModel, year: int, horizon: int
+) -> pl.DataFrame:
+    """Each paper's counts over the whole window, which are those of the last step."""
+    examples = fitter.picker(model, fitter.request.max_targets).examples(year, horizon)
+    _, counts = fitter.fit_and_forecast(model, unlabelled(examples))
+    columns = {"likely": counts["prediction"], "expected": counts["expected"]}
+    columns |= {end: counts[end] for end in ("lower", "upper") if end in counts}
+    last_steps = {name: values[:, -1] for name, values in columns.items()}
+    return pl.DataFrame({"id": examples.ids, **last_steps, "true": labels_of(examples)[:, -1]})
+
+
+def _scores(papers: pl.DataFrame) -> BacktestScores:
+    coverage = None
+    if has_intervals(papers):
+        cited = papers.filter(pl.col("likely") >= 1)
+        coverage = metrics.coverage(cited["true"], cited["lower"], cited["upper"])
+    return BacktestScores(
+        male=metrics.male(papers["true"], papers["likely"]),
+        expected_total=float(papers["expected"].sum()),
+        likely_total=float(papers["likely"].sum()),
+        coverage_cited=coverage,
+    )

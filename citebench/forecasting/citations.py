@@ -1,227 +1,224 @@
-"""A forecast of the citations of a user's papers."""
+"""The predictor of the tasks that forecast citations: backtest, fit on all full years, forecast."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-import numpy as np
 import polars as pl
 
-from citebench._support.progress import log
-from citebench.data.corpus import Corpus, Floats
-from citebench.data.datasets import Dataset
+from citebench.data.corpus import Corpus, rows_of
+from citebench.data.datasets import open_dataset
 from citebench.errors import CitebenchError
-from citebench.forecasting import explain, sheet
-from citebench.forecasting.backtest import backtest
-from citebench.forecasting.forecaster import Forecaster, forecast
-from citebench.forecasting.newcomers import Newcomers, lagged
-from citebench.forecasting.outcome import Forecast
-from citebench.forecasting.saved import Fitted, SavedForecaster
+from citebench.forecasting.backtest import backtest, backtest_years
+from citebench.forecasting.fitting import Fitter, citation_task
+from citebench.forecasting.forecast import Forecast
+from citebench.forecasting.forecaster import Forecaster
+from citebench.forecasting.groups import groups_of, totals
+from citebench.forecasting.newcomers import Newcomers, lagged, name_of
+from citebench.forecasting.predictor import Predictor, PredictRequest
+from citebench.forecasting.saved import FittedModel, Provenance
+from citebench.forecasting.table import forecast_table, is_forecast_table
+from citebench.forecasting.window import Window
 from citebench.registry import registry
 from citebench.runs.configured import ConfiguredModel
-from citebench.tasks import Options
 from citebench.tasks.citations.years import LONGEST_DEFAULT_HORIZON
 
-# For new papers, where the model that was asked for does no cold start. It needs no download.
-_STAND_IN = "trees"
+
+@dataclass(frozen=True)
+class NewcomerFacts:
+    """How the papers after the last full year were forecast.
+
+    Attributes
+    ----------
+    papers, after_window
+        How many there are, and how many of them appear only after the window.
+    model
+        The name of their model.
+    uncounted_years
+        If they have no forecast: the counts cover no paper's first so many years.
+    """
+
+    papers: int
+    after_window: int
+    model: str
+    uncounted_years: int | None
 
 
-@dataclass
-class CitationForecast:
-    """`choice` does `task`. `papers` is a file of new papers, for cold start."""
+@dataclass(frozen=True)
+class CitationFacts:
+    """What a report tells of a forecast of citations.
 
-    task: str
-    choice: ConfiguredModel
-    dataset: Dataset[Corpus]
-    shelf: SavedForecaster
-    max_targets: int | None
-    papers: Path | None
-    group_by: str | None
+    Attributes
+    ----------
+    corpus, window, groups
+        What was forecast, for which years, and each paper's groups.
+    baseline
+        The name of the model that the backtest compares with.
+    backtested
+        Each paper's `likely`, `expected` and `true` count in the backtest, unless it was loaded.
+    received
+        The papers' citations in as many years before the window, if those are known.
+    is_shortened
+        The corpus is too short for the default horizon.
+    is_loaded, is_partly_refitted
+        The models come from a file; and that file lacked one for the new papers.
+    newcomers
+        How the new papers were forecast, if there are any.
+    """
 
-    def make(self, wanted_horizon: int | None) -> Forecast:
-        corpus, cold = self.dataset.corpus, self.task == "cold-start"
-        self._remarks = corpus.remarks()
-        unfinished = Newcomers.of(corpus)
-        self._new = new = Newcomers.read(self.papers, corpus) if self.papers else unfinished
-        if cold and not len(new):
+    corpus: Corpus
+    window: Window
+    groups: pl.DataFrame | None
+    baseline: str
+    backtested: pl.DataFrame | None
+    received: int | None
+    is_shortened: bool
+    is_loaded: bool
+    is_partly_refitted: bool
+    newcomers: NewcomerFacts | None
+
+
+class CitationPredictor(Predictor):
+    """Forecasts the years after the last full one, for a `request` of any `CitationTask`."""
+
+    noun = "forecast"
+
+    def __init__(self, request: PredictRequest) -> None:
+        super().__init__(request)
+        self._task = task = citation_task(request.task)
+        self._dataset = open_dataset(request.data, request.last_full_year, holds="corpus")
+        self._corpus: Corpus = self._dataset.corpus
+        self._longest = request.horizon or self._dataset.horizon or LONGEST_DEFAULT_HORIZON
+
+        # The papers of an unfinished year are peers of those that the user gives.
+        self._newcomers = self._with_peers = Newcomers.of(self._corpus)
+        if request.papers is not None:
+            self._newcomers = Newcomers.read(request.papers, self._corpus)
+            self._with_peers = self._newcomers.joined(self._with_peers)
+
+        if not task.targets_are_new:
+            self._fitter = Fitter(request, task, self._corpus)
+        elif len(self._newcomers):
+            self._fitter = Fitter(request, task, lagged(self._corpus, self._with_peers))
+        else:
             raise CitebenchError(
-                f"{self.dataset.name!r} has no paper after {corpus.last_full_year}. "
+                f"{self._dataset.name!r} has no paper after {self._corpus.last_full_year}. "
                 "Give the new papers with --papers FILE."
             )
-        papers, extras = (new.papers, new.extras) if cold else (corpus.papers, corpus.extras)
-        groups = sheet.groups_of(papers, extras, self.group_by)
-        self._lagged = lagged(corpus, new.joined(unfinished)) if len(new) else corpus
-        main = Forecaster(self.choice, self._lagged if cold else corpus, self.max_targets)
-        tested, self._loaded = None, bool(self.shelf.models)
-        if "backtest" not in self.shelf.facts:
-            year, horizon = self._backtest_years(main, wanted_horizon)
-            self.shelf.facts["backtest"], tested = backtest(
-                self.shelf, main, self.task, year, horizon
-            )
-            self.shelf.facts |= {
-                "horizon": horizon,
-                "data": self.dataset.name,
-                "year": corpus.last_full_year,
-            }
-        elif (
-            self.shelf.facts["data"] == self.dataset.name
-            and self.shelf.facts["year"] > corpus.last_full_year
-        ):
-            raise CitebenchError(
-                f"The saved model has seen {self.dataset.name!r} through {self.shelf.facts['year']}, "
-                f"so it cannot forecast from {corpus.last_full_year}."
-            )
+
+    @classmethod
+    def is_own_table(cls, columns: Sequence[str]) -> bool:
+        """Whether these `columns` are those of a forecast of citations."""
+        return is_forecast_table(columns)
+
+    def predict(self) -> Forecast:
+        """The forecast, with its backtest."""
+        request, loaded = self.request, self.request.loaded
+        targets = self._newcomers if self._task.targets_are_new else self._corpus
+        groups = None
+        if request.group_by:
+            groups = groups_of(targets.papers, targets.extras, request.group_by)
+
+        if loaded:
+            provenance, backtested = loaded.provenance, None
+            window = self._window(self._saved_horizon(provenance))
         else:
-            self._remarks.append(
-                f"The model was fitted and backtested on {self.shelf.facts['data']!r}, "
-                f"through {self.shelf.facts['year']}."
-            )
-        horizon = self.shelf.facts["horizon"]
-        if wanted_horizon not in {None, horizon}:
+            year, horizon = backtest_years(self._fitter, self._dataset.name, self._horizons())
+            window = self._window(horizon)
+            scores, backtested = backtest(self._fitter, year, horizon)
+            last_year = self._corpus.last_full_year
+            provenance = Provenance(self._dataset.name, last_year, horizon, scores)
+
+        models = dict(loaded.models) if loaded else {}
+        rows, newcomers = self._rows(window, models)
+        table = forecast_table(self._corpus, targets.papers, rows, window, groups)
+        sums = None
+        if groups is not None:
+            assert provenance.backtest
+            sums = totals(table, groups, window, backtested, provenance.backtest.years)
+        facts = CitationFacts(
+            corpus=self._corpus,
+            window=window,
+            groups=groups,
+            baseline=self._task.baseline,
+            backtested=backtested,
+            received=self._received(table["id"], window.horizon),
+            is_shortened=loaded is None and window.horizon < self._longest,
+            is_loaded=loaded is not None,
+            is_partly_refitted=loaded is not None and len(models) > len(loaded.models),
+            newcomers=newcomers,
+        )
+        forecaster = request.forecaster(models, provenance)
+        return Forecast(table, self._dataset.name, forecaster, totals=sums, facts=facts)
+
+    def _horizons(self) -> range:
+        """Those that would do, the longest first."""
+        shortest = self.request.horizon or 1
+        return range(self._longest, shortest - 1, -1)
+
+    def _saved_horizon(self, saved: Provenance) -> int:
+        if not (saved.year and saved.horizon and saved.backtest):
+            raise CitebenchError("The saved forecaster lacks its backtest. Save it again.")
+        if saved.data == self._dataset.name and saved.year > self._corpus.last_full_year:
             raise CitebenchError(
-                f"The saved model forecasts {horizon} years, not {wanted_horizon}."
+                f"The saved model has seen {saved.data!r} through {saved.year}, "
+                f"so it cannot forecast from {self._corpus.last_full_year}."
             )
-        first = (
-            int(new.papers["year"].to_numpy().min()) if self.papers else corpus.last_full_year + 1
-        )
-        window = sheet.Window(
-            first, tuple(range(1, horizon + 1)) if self.task == "sequence" else (horizon,)
-        )
-        if late := int((new.papers["year"] >= first + horizon).sum()):
-            beyond = f"{late:,} papers appear only after {window.label()}"
-            if self.papers:
-                raise CitebenchError(
-                    f"In {self.papers}, {beyond}. Forecast them from a file of their own."
-                )
-            self._remarks.append(f"{beyond}, and so have 0.")
-        rows = [] if cold else [self._established(main, window)]
-        rows += self._newcomers(window) if len(new) else []
-        table = sheet.forecast_table(
-            corpus, papers, pl.concat(rows, how="diagonal_relaxed"), window, groups
-        )
-        made = Forecast(
-            f"Forecast of {self.dataset.name} for {window.label()}",
-            table,
-            backtest=self.shelf.facts["backtest"],
-        )
-        made.totals = (
-            None
-            if groups is None
-            else sheet.totals(table, groups, window, tested, made.backtest["years"])
-        )
-        if not cold and corpus.is_counted(since := corpus.last_full_year - horizon + 1).all():
-            received = corpus.citation_counts(since, corpus.last_full_year).sum()
-            self._remarks.insert(
-                0,
-                f"For comparison, they received {received:,} in {sheet.span(since, corpus.last_full_year)}.",
+        saved.require_horizon(self.request.horizon)
+        return saved.horizon
+
+    def _window(self, horizon: int) -> Window:
+        steps = tuple(range(1, horizon + 1)) if self._task.stepwise else (horizon,)
+        if self.request.papers is None:
+            window = Window(self._corpus.last_full_year + 1, steps)
+            if self._task.targets_are_new and self._after(window) == len(self._newcomers):
+                raise CitebenchError(f"{self._dataset.name!r} has no paper of {window.label}.")
+            return window
+        window = Window(int(self._newcomers.papers["year"].to_numpy().min()), steps)
+        if late := self._after(window):
+            raise CitebenchError(
+                f"The window {window.label} ends before {late:,} of {name_of(self.request.papers)} "
+                "appear. Forecast those on their own."
             )
-        made.summary = explain.summary(
-            made, self.choice.name, window, self._remarks, simulated=corpus.simulated
-        )
-        made.details = explain.details(
-            made, corpus, window, tested, self.choice.model_type.PARTS, groups
-        )
-        return made
+        return window
 
-    def _backtest_years(self, forecaster: Forecaster, wanted: int | None) -> tuple[int, int]:
-        """The latest year that can be scored, at the longest horizon that the corpus allows."""
-        corpus, longest = (
-            forecaster.corpus,
-            wanted or self.dataset.horizon or LONGEST_DEFAULT_HORIZON,
-        )
-        for horizon in range(longest, 0, -1):
-            try:
-                plan = forecaster.task.make_plan(
-                    Dataset(self.dataset.name, corpus), Options(horizon=horizon)
-                )
-                if self.task == "cold-start" and plan.test[0] not in corpus.years:
-                    raise CitebenchError(
-                        f"{self.dataset.name!r} has no paper of {plan.test[0]} to backtest on."
-                    )
-            except CitebenchError as error:
-                if not wanted and horizon > 1:
-                    continue
-                if self.task == "cold-start":  # the cause speaks of the years of the lagged corpus
-                    raise CitebenchError(
-                        f"{self.dataset.name!r} has too few papers whose first years are counted, "
-                        f"to backtest new papers at a horizon of {horizon}."
-                    ) from error
-                raise
-            else:
-                break
-        if horizon < longest:
-            self._remarks.append(
-                f"The corpus is too short to backtest more than {horizon} years ahead, so that is the horizon."
-            )
-        return plan.test[0], horizon
+    def _after(self, window: Window) -> int:
+        return int((self._newcomers.papers["year"] > window.last).sum())
 
-    def _fitted(self, forecaster: Forecaster, horizon: int) -> Fitted:
-        def fit() -> Fitted:
-            if self._loaded:
-                self._remarks.append(
-                    f"The saved file lacks a model for new papers over {horizon} years, so one was fitted now."
-                )
-            log.info("Fitting %s on all full years", forecaster.choice.name)
-            return forecaster.fit(self.shelf, forecaster.corpus.last_full_year, horizon)
+    def _rows(
+        self, window: Window, models: dict[str, FittedModel]
+    ) -> tuple[pl.DataFrame, NewcomerFacts | None]:
+        forecaster = Forecaster(self._fitter, self.request.model, window, models)
+        parts = []
+        if not self._task.targets_are_new:
+            parts.append(forecaster.established_rows())
+            if not len(self._newcomers):
+                return parts[0], None
+            task = citation_task(self._task.new_papers_task)
+            fitter = Fitter(self.request, task, lagged(self._corpus, self._with_peers))
+            forecaster = Forecaster(fitter, self._model_for_newcomers(), window, models)
 
-        return self.shelf.get(f"{forecaster.choice.spec.task} {horizon}", fit)
+        rows, uncounted = forecaster.newcomer_rows(self._with_peers)
+        parts.append(rows)
+        lacks_peers = self.request.papers is not None and window.first not in self._corpus.years
+        if lacks_peers and not uncounted:
+            parts += forecaster.peer_rows()
+        name = forecaster.model.name
+        facts = NewcomerFacts(len(self._newcomers), self._after(window), name, uncounted)
+        return pl.concat(parts, how="diagonal_relaxed"), facts
 
-    def _established(self, forecaster: Forecaster, window: sheet.Window) -> pl.DataFrame:
-        query = forecaster.query(forecaster.corpus.last_full_year, window.steps[-1])
-        answer = forecast(self._fitted(forecaster, query.horizon), query)
-        columns = {name: values[:, -len(window.steps) :] for name, values in answer.items()}
-        return window.rows(query.ids, query.corpus.years, columns, self.choice.name)
+    def _model_for_newcomers(self) -> ConfiguredModel:
+        """The requested model with those of its settings that apply, or else the stand-in."""
+        model, task = self.request.model, self._task.new_papers_task
+        if task not in registry().tasks_of(model.spec.name):
+            return ConfiguredModel.of(task, self._task.new_papers_model)
+        fields = type(ConfiguredModel.of(task, model.spec.name).settings).model_fields
+        shared = model.settings.model_dump(mode="json", exclude_defaults=True, include=set(fields))
+        return ConfiguredModel.of(task, model.spec.name, shared)
 
-    def _newcomers(self, window: sheet.Window) -> list[pl.DataFrame]:
-        """A paper that appears later in the window has fewer of its years."""
-        forecaster = Forecaster(self._cold_choice(), self._lagged, self.max_targets)
-        year, name = self._lagged.last_full_year, forecaster.choice.name
-        query = forecaster.query(year, 1)
-        born = query.ids.replace_strict(
-            *self._new.joined(Newcomers.of(self.dataset.corpus)).papers.select("id", "year")
-        ).to_numpy()
-        spans = np.array(window.steps) - (born - window.first).clip(0)[:, None]
-        columns: dict[str, Floats] = {
-            name: np.zeros(spans.shape) for name in ("prediction", "expected")
-        }
-        for span in np.unique(spans[spans > 0]).tolist():
-            if not np.isin(
-                np.arange(self._lagged.first_counted_year, year - span + 1), self._lagged.years
-            ).any():
-                self._remarks.append(
-                    f"{len(self._new):,} papers after {year - 1} have no forecast: "
-                    f"no paper's first {span} years are counted, to learn from."
-                )
-                return [pl.DataFrame({"id": query.ids, "year": born})]
-            for column, values in forecast(
-                self._fitted(forecaster, span), forecaster.query(year, span)
-            ).items():
-                columns[column] = np.where(spans == span, values, columns.get(column, 0))
-        self._remarks.append(
-            f"{len(self._new):,} papers after {year - 1} are forecast by {name} as new papers, "
-            f"from what was known at the end of {year - 1}."
-        )
-        rows = [window.rows(query.ids, born, columns, name)]
-        if (
-            self.papers
-            and window.first not in self.dataset.corpus.years
-            and len(peers := forecaster.query(year - 1, window.steps[-1]))
-        ):
-            # The corpus has no paper of their year, so they are ranked among its latest, as these stood when new.
-            answer = forecast(self._fitted(forecaster, peers.horizon), peers)
-            rows.append(window.rows(peers.ids, np.full(len(peers), window.first), answer, name))
-        return rows
-
-    def _cold_choice(self) -> ConfiguredModel:
-        if self.task == "cold-start":
-            return self.choice
-        name = self.choice.spec.name
-        if "cold-start" not in registry().tasks_of(name):
-            return ConfiguredModel.of("cold-start", _STAND_IN)
-        fields = type(ConfiguredModel.of("cold-start", name).settings).model_fields
-        return ConfiguredModel.of(
-            "cold-start",
-            name,
-            self.choice.settings.model_dump(
-                mode="json", exclude_defaults=True, include=set(fields)
-            ),
-        )
+    def _received(self, ids: pl.Series, years: int) -> int | None:
+        corpus = self._corpus
+        since = corpus.last_full_year - years + 1
+        if self._task.targets_are_new or not corpus.is_counted(since).all():
+            return None
+        counts = corpus.citation_counts(since, corpus.last_full_year)
+        return int(counts[rows_of(ids, corpus.papers["id"])].sum())

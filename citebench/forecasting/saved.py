@@ -1,109 +1,227 @@
-"""The fitted models behind a forecast, as one zip file without pickles."""
+"""The fitted models behind a forecast, and the file that holds them."""
 
-import json
 import tempfile
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile, ZipFile
 
-from citebench._support.files import atomic
+import msgspec
+from msgspec import Struct
+
+from citebench._support.archive import ArchiveFormat
 from citebench.errors import CitebenchError
-from citebench.model import Context, Model
-from citebench.registry import find, registry
-from citebench.runs.configured import ConfiguredModel
-from citebench.runs.runner import workdir
+from citebench.model import Model
+from citebench.registry import registry
+from citebench.runs.configured import ConfiguredModel, ModelChoice
+from citebench.runs.runner import task_type
+from citebench.tasks.citations.base import CitationTask
 
-FORMAT = 1
-
-
-@dataclass
-class Fitted:
-    """`facts` holds what else was learned beside the model."""
-
-    choice: ConfiguredModel
-    model: Model
-    facts: dict[str, Any] = field(default_factory=dict)
+ARCHIVE = ArchiveFormat("saved forecaster", "forecaster.json", version=2)
 
 
-@dataclass
-class SavedForecaster:
-    """Models by their role. `facts` has the task, the model's name and settings, and the backtest."""
+class BacktestScores(Struct, frozen=True):
+    """How one model did in a backtest.
 
-    seed: int
-    device: str
-    facts: dict[str, Any]
-    models: dict[str, Fitted] = field(default_factory=dict)
+    Attributes
+    ----------
+    male
+        Its error over the whole window. None where a file of format 1 does not hold that.
+    expected_total, likely_total
+        The sums of its means and of its medians.
+    coverage_cited
+        Of the papers that were forecast a citation or more, the share within their interval.
+    """
 
-    def fit(self, choice: ConfiguredModel, training: Any, identity: object) -> Fitted:
-        """Fit a model, resuming an interrupted fit of the same `identity`."""
-        with workdir(
-            [identity, choice.name, choice.describe()["configuration"], self.seed, self.device]
-        ) as folder:
-            return Fitted(choice, choice.fit(training, Context(self.seed, self.device, folder)))
+    male: float | None
+    expected_total: float
+    likely_total: float
+    coverage_cited: float | None
 
-    def get(self, role: str, make: Callable[[], Fitted]) -> Fitted:
-        if role not in self.models:
-            self.models[role] = make()
-        return self.models[role]
 
-    def save(self, path: Path) -> None:
-        entries = []
-        with (
-            atomic(path) as scratch,
-            ZipFile(scratch, "w") as archive,
-            tempfile.TemporaryDirectory() as folder,
-        ):
-            for number, (role, fitted) in enumerate(self.models.items()):
-                spec = fitted.choice.spec
-                fitted.choice.save(fitted.model, file := Path(folder, f"{number}.model"))
-                archive.write(file, file.name)
-                settings = fitted.choice.settings.model_dump(mode="json", exclude_defaults=True)
-                entries.append(
-                    {
-                        "role": role,
-                        "task": spec.task,
-                        "model": spec.name,
-                        "version": spec.version,
-                        "settings": settings,
-                        "facts": fitted.facts,
-                    }
-                )
-            archive.writestr(
-                "forecaster.json",
-                json.dumps(
-                    {"format": FORMAT, "seed": self.seed, "facts": self.facts, "models": entries}
-                ),
+class Backtest(Struct, frozen=True):
+    """A forecast made a horizon earlier, and scored against what happened.
+
+    Attributes
+    ----------
+    years
+        The first and the last year whose citations count.
+    papers, true_total
+        How many papers were forecast, and how many citations they received.
+    models
+        The scores of the model, then those of the baseline, by name.
+    """
+
+    years: list[int]
+    papers: int
+    true_total: int
+    models: dict[str, BacktestScores]
+
+
+class Provenance(Struct, frozen=True):
+    """What models were fitted on and for. None stands for what does not apply to their task.
+
+    Attributes
+    ----------
+    data, year
+        The name of the data, and its last full year.
+    horizon
+        How many years they forecast.
+    backtest
+        How they did a horizon earlier.
+    split, train
+        The split that they were fitted for, and the name or path of the labelled papers.
+    """
+
+    data: str | None = None
+    year: int | None = None
+    horizon: int | None = None
+    backtest: Backtest | None = None
+    split: str | None = None
+    train: str | None = None
+
+    def require_horizon(self, wanted: int | None) -> None:
+        """Raise if a horizon is `wanted` that the models were not fitted for."""
+        if self.horizon and wanted and wanted != self.horizon:
+            raise CitebenchError(
+                f"The saved model has a horizon of {self.horizon}, not {wanted}. "
+                f"Give --horizon {self.horizon}, or fit another."
             )
 
+
+@dataclass(frozen=True)
+class FittedModel:
+    """A model after its `fit`.
+
+    Attributes
+    ----------
+    configured
+        Its spec and settings.
+    model
+        The instance.
+    mean_weights
+        If its medians are recalibrated, the weights that turn them into means, for each step.
+    """
+
+    configured: ConfiguredModel
+    model: Model
+    mean_weights: list[list[float]] | None = None
+
+
+class _ModelEntry(Struct):
+    role: str
+    task: str
+    model: str
+    version: str
+    settings: dict[str, Any]
+    mean_weights: list[list[float]] | None
+
+
+class _Header(Struct):
+    task: str
+    seed: int
+    provenance: Provenance
+    models: list[_ModelEntry]
+
+
+@dataclass(frozen=True)
+class SavedForecaster:
+    """All that `predict` fitted.
+
+    Attributes
+    ----------
+    task, seed
+        What was asked for.
+    provenance
+        What the models were fitted on.
+    models
+        The fitted models by their role. The first is the main one.
+    """
+
+    task: str
+    seed: int
+    provenance: Provenance
+    models: dict[str, FittedModel]
+
+    @property
+    def main(self) -> FittedModel:
+        """The model that the user asked for."""
+        return next(iter(self.models.values()))
+
+    def save(self, path: Path) -> None:
+        """Store it as one file at `path`."""
+        entries = [_entry_of(role, fitted) for role, fitted in self.models.items()]
+        header = _Header(self.task, self.seed, self.provenance, entries)
+        with ARCHIVE.writing(path) as archive, tempfile.TemporaryDirectory() as folder:
+            archive.header.update(msgspec.to_builtins(header))
+            for number, fitted in enumerate(self.models.values()):
+                file = Path(folder, f"{number}.model")
+                fitted.configured.save(fitted.model, file)
+                archive.zip.write(file, file.name)
+
     @classmethod
-    def load(cls, path: Path, device: str, model_file: str | None) -> "SavedForecaster":
-        """A stored file never chooses code to run, so a model from a Python file is named again, as `model_file`."""
-        try:
-            with ZipFile(path) as archive, tempfile.TemporaryDirectory() as folder:
-                header = json.loads(archive.read("forecaster.json"))
-                if header["format"] > FORMAT:
-                    raise CitebenchError(
-                        f"{path} was saved by a newer citebench. Upgrade to open it."
-                    )
-                shelf = cls(header["seed"], device, header["facts"])
-                for number, entry in enumerate(header["models"]):
-                    name = (
-                        model_file
-                        if model_file and entry["model"] == shelf.facts["model"]
-                        else find("model", entry["model"], registry().models).name
-                    )
-                    choice = ConfiguredModel.of(entry["task"], name, entry["settings"])
-                    if choice.spec.version != entry["version"]:
-                        raise CitebenchError(
-                            f"{path} holds version {entry['version']} of {entry['model']!r}, "
-                            f"but version {choice.spec.version} is installed."
-                        )
-                    model = choice.load(Path(archive.extract(f"{number}.model", folder)), device)
-                    shelf.models[entry["role"]] = Fitted(choice, model, entry["facts"])
-        except (BadZipFile, KeyError, TypeError, ValueError) as error:
-            raise CitebenchError(
-                f"{path} was not written by `citebench predict --save`: {error}"
-            ) from error
-        return shelf
+    def load(cls, path: Path, device: str, model: ModelChoice | None) -> "SavedForecaster":
+        """Open the file at `path`, with its models on the `device`.
+
+        A stored file never chooses code to run. So a model that is not registered, such as a class
+        or one from a Python file, must be named again as `model`.
+        """
+        with (
+            ARCHIVE.reading(path, msgspec.ValidationError, IndexError) as archive,
+            tempfile.TemporaryDirectory() as folder,
+        ):
+            fields = archive.header
+            header = msgspec.convert(
+                _migrated(fields) if fields["format"] == 1 else fields, _Header
+            )
+            main = header.models[0].model
+            if model and (named := ConfiguredModel.of(header.task, model).spec.name) != main:
+                raise CitebenchError(f"{path} holds the model {main!r}, not {named!r}.")
+            models = {}
+            for number, entry in enumerate(header.models):
+                configured = _configured(entry, model if entry.model == main else None, path)
+                file = Path(archive.zip.extract(f"{number}.model", folder))
+                opened = configured.load(file, device)
+                models[entry.role] = FittedModel(configured, opened, entry.mean_weights)
+        return cls(header.task, header.seed, header.provenance, models)
+
+
+def _entry_of(role: str, fitted: FittedModel) -> _ModelEntry:
+    spec = fitted.configured.spec
+    settings = fitted.configured.settings.model_dump(mode="json", exclude_defaults=True)
+    return _ModelEntry(role, spec.task, spec.name, spec.version, settings, fitted.mean_weights)
+
+
+def _configured(entry: _ModelEntry, named: ModelChoice | None, path: Path) -> ConfiguredModel:
+    if not named and entry.model not in {spec.name for spec in registry().models}:
+        raise CitebenchError(
+            f"{path} holds the model {entry.model!r}, which is not installed. "
+            "Install its plugin, or name its file or class again with --model."
+        )
+    configured = ConfiguredModel.of(entry.task, named or entry.model, entry.settings)
+    spec = configured.spec
+    if entry.version not in {spec.version, *spec.opens_versions}:
+        raise CitebenchError(
+            f"{path} holds version {entry.version} of {entry.model!r}, "
+            f"but its code is at version {spec.version}."
+        )
+    return configured
+
+
+def _migrated(header: dict[str, Any]) -> dict[str, Any]:
+    """A header of format 1 in today's layout, without the figures that were wrong in it."""
+    facts = header["facts"]
+    models = [entry | {"mean_weights": entry["facts"].get("means")} for entry in header["models"]]
+    task = task_type(facts["task"])
+    if issubclass(task, CitationTask):
+        scores = facts["backtest"]["models"]
+        # The baseline was recalibrated like any other model.
+        scores[task.baseline]["expected_total"] = scores[task.baseline]["likely_total"]
+        if facts["model"] == task.baseline:
+            for entry in models:
+                if entry["model"] == task.baseline:
+                    entry["mean_weights"] = None
+        # The error of a sequence was the mean over its steps.
+        if task.stepwise and facts["horizon"] > 1:
+            for each in scores.values():
+                each["male"] = None
+    return {"task": facts["task"], "seed": header["seed"], "provenance": facts, "models": models}

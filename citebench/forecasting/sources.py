@@ -1,176 +1,160 @@
-"""The sources of a user's own papers, or the scores of a submission to the KDD Cup."""
+"""The predictor of source tracing: the sources of a user's papers, or of a release's split."""
 
-from functools import cache
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import polars as pl
 
+from citebench._support.files import imported, user_path
 from citebench.data.corpus import Documents
 from citebench.data.datasets import Data, open_dataset
-from citebench.errors import CitebenchError, first_few, unknown_name
-from citebench.forecasting.outcome import Forecast
-from citebench.forecasting.saved import SavedForecaster
-from citebench.reports.pages.html import SIMULATED, Heading
-from citebench.reports.pages.tables import Table
-from citebench.runs.configured import ConfiguredModel
-from citebench.tasks import TracingExamples, TracingTraining
+from citebench.errors import CitebenchError, unknown_name
+from citebench.forecasting.forecast import Forecast
+from citebench.forecasting.predictor import Predictor, PredictRequest
+from citebench.forecasting.ranking import COLUMNS, by_paper, ranking, submission
+from citebench.forecasting.saved import FittedModel, Provenance, SavedForecaster
+from citebench.registry import registry
+from citebench.tasks import TracingTraining
 from citebench.tasks.predictions import join_truth
-from citebench.tasks.tracing.labelled import LabelledDocuments, queries_by_year, years_of
+from citebench.tasks.tracing.labelled import (
+    CONTEST_SPLITS,
+    DEFAULT_RELEASE,
+    SCORED_SPLITS,
+    LabelledDocuments,
+    queries_by_year,
+    years_of,
+)
 
-_SPLITS = ("valid", "test", "kdd-valid", "kdd-test")
+_SPLITS = (*SCORED_SPLITS, *CONTEST_SPLITS)
 _KEY = ("id", "slot")
-_SHOWN, _PAPERS_SHOWN = 5, 3
 
 
-def trace(
-    choice: ConfiguredModel,
-    shelf: SavedForecaster,
-    data: Data,
-    split: str | None,
-    train: Data | None,
-) -> Forecast:
-    """With a `split`, the data is a release, whose other papers are learned from. Otherwise those of `train` are."""
-    dataset = open_dataset(data, holds="documents")
-    documents: Documents = dataset.corpus
-    if split not in {None, *_SPLITS}:
-        raise unknown_name("split", str(split), _SPLITS)
-    if split is None and documents.answers is not None:
-        if "kdd-valid" in documents.answers["part"]:
+@dataclass(frozen=True)
+class SourceFacts:
+    """What a report tells of a ranking: its `documents`, and their `split` if they have one."""
+
+    documents: Documents
+    split: str | None
+
+
+class SourcePredictor(Predictor):
+    """Ranks the references of the papers in a `request`.
+
+    With a split, the data is a labelled release, whose other papers are learned from. Otherwise
+    those of `train` are.
+    """
+
+    noun = "ranking"
+
+    def __init__(self, request: PredictRequest) -> None:
+        super().__init__(request)
+        self._dataset = open_dataset(request.data, holds="documents")
+        self._documents: Documents = self._dataset.corpus
+        self._split = split = self._chosen_split()
+        if split and request.train is not None:
             raise CitebenchError(
-                f"{dataset.name!r} is a labelled release. Choose its papers with --split: {', '.join(_SPLITS)}."
+                "--train has no use with --split: a release is learned from itself."
             )
-        split = "test"
+        if request.loaded and split in SCORED_SPLITS and request.loaded.provenance.split != split:
+            raise CitebenchError(
+                f"The saved model may have learned from the {split} split. "
+                f"Save one with --split {split}."
+            )
 
-    if split and train is not None:
-        raise CitebenchError("--train has no use with --split: a release is learned from itself.")
-    if shelf.models and split in {"valid", "test"} and shelf.facts["split"] != split:
-        raise CitebenchError(
-            f"The saved model may have learned from the {split} split. Save one with --split {split}."
-        )
-    # A model may read the library again when it predicts, so a saved one keeps its own.
-    source: Data = (shelf.facts.get("train") or "pst") if train is None else train
-    if not shelf.models:
-        named = data if split else source
-        place = (
-            str(Path(named).resolve())
-            if isinstance(named, str | Path) and Path(named).exists()
-            else named
-        )
-        shelf.facts |= {"split": split, "train": place if isinstance(place, str) else None}
+    @classmethod
+    def data_read(cls, request: PredictRequest) -> list[Data]:
+        """The data of a `request`, and any release that its model may learn from."""
+        saved = request.loaded.provenance.train if request.loaded else None
+        return [*super().data_read(request), saved or DEFAULT_RELEASE]
 
-    @cache  # so that a model that learns nothing downloads nothing
-    def release() -> LabelledDocuments:
-        return (
-            LabelledDocuments(dataset)
-            if split
-            else LabelledDocuments(open_dataset(source, holds="documents"), official=False)
-        )
+    @classmethod
+    def is_own_table(cls, columns: Sequence[str]) -> bool:
+        """Whether these `columns` are those of a ranking."""
+        return list(columns) == COLUMNS
 
-    def examples(part: str) -> list[TracingExamples]:
-        if split in {"valid", "test"}:
-            return [] if part == split else release().examples(release().part(part))
-        newest = release().part("test")
-        return release().examples(newest if part == "valid" else release().labelled[: -len(newest)])
-
-    def library(year: int) -> Documents:
-        known = release().library(year)
+    def predict(self) -> Forecast:
+        """A row for each reference. A split has only the official slots."""
+        split, name = self._split, self._dataset.name
+        ids = self._release.part(split) if split else self._documents.papers["id"]
+        if not len(ids):
+            raise CitebenchError(f"{name!r} has no paper in the split {split}.")
+        asked = self._documents.subset(ids)
+        forecaster = self.request.loaded or self._fit()
+        references = asked.references.with_columns(score=self._scores(forecaster.main, asked))
         if split:
+            references = references.filter("official")
+        table = ranking(asked, references)
+        document = submission(asked, references) if split else by_paper(asked, table)
+        return Forecast(table, name, forecaster, document=document, facts=SourceFacts(asked, split))
+
+    def _chosen_split(self) -> str | None:
+        split, answers = self.request.split, self._documents.answers
+        if split is not None and split not in _SPLITS:
+            raise unknown_name("split", split, _SPLITS)
+        if split or answers is None:
+            return split
+        if answers["part"].is_in(CONTEST_SPLITS).any():
+            raise CitebenchError(
+                f"{self._dataset.name!r} is a labelled release. "
+                f"Choose its papers with --split: {', '.join(_SPLITS)}."
+            )
+        return "test"
+
+    def _labelled_data(self) -> Data:
+        request = self.request
+        if self._split:
+            return request.data
+        if request.train is not None:
+            return request.train
+        if not request.loaded:
+            return DEFAULT_RELEASE
+        # A model may read the library again when it predicts, so a saved one keeps its own.
+        if request.loaded.provenance.train is None:
+            raise CitebenchError(
+                "The saved model learned from papers that were in no file. Give them as `train`."
+            )
+        return request.loaded.provenance.train
+
+    @cached_property
+    def _release(self) -> LabelledDocuments:
+        """Opened on first use, so that a model that learns nothing downloads nothing."""
+        if self._split:
+            return LabelledDocuments(self._dataset)
+        dataset = open_dataset(self._labelled_data(), holds="documents")
+        return LabelledDocuments(dataset, official=False)
+
+    def _fit(self) -> SavedForecaster:
+        request, split = self.request, self._split
+        uses_default = not split and request.train is None
+        learned_from = DEFAULT_RELEASE if uses_default else self._release.documents.fingerprint()
+        training = TracingTraining(lambda part: self._release.training_examples(part, split))
+        fitted = request.fit(training, [learned_from, split])
+        provenance = Provenance(split=split, train=_lasting_name(self._labelled_data()))
+        return request.forecaster({request.task: fitted}, provenance)
+
+    def _library(self, year: int) -> Documents:
+        known = self._release.library(year)
+        if self._split:
             return known
-        own = years_of(documents).filter(pl.col("year") <= year)["id"]
-        return Documents.join(
-            [
-                known.subset(known.papers["id"].filter(~known.papers["id"].is_in(own.implode()))),
-                documents.subset(own),
-            ]
-        )
+        own = years_of(self._documents).filter(pl.col("year") <= year)["id"]
+        others = known.papers.filter(~pl.col("id").is_in(own.implode()))["id"]
+        return Documents.join([known.subset(others), self._documents.subset(own)])
 
-    asked = documents.subset(release().part(split) if split else documents.papers["id"])
-    if not len(asked):
-        raise CitebenchError(f"{dataset.name!r} has no paper in the split {split}.")
-    identity = [documents.fingerprint(), split, str(source)]
-    fitted = shelf.get(
-        "source-tracing", lambda: shelf.fit(choice, TracingTraining(examples), identity)
-    )
-    with fitted.choice.checking():
-        answers = [
-            fitted.choice.predict(fitted.model, query)
-            for query in queries_by_year(documents, asked.papers["id"], library)
-        ]
-        keys = asked.references.select(_KEY)
-        scores = (
-            join_truth(pl.concat(answers, how="vertical_relaxed"), keys, _KEY)["prediction"]
-            if answers
-            else pl.Series(dtype=pl.Float64)
-        )
-    references = asked.references.with_columns(score=scores)
-    made = Forecast(
-        f"Sources of {dataset.name}, by {choice.name}",
-        _ranking(asked, references.filter("official") if split else references),
-    )
-    made.document = _submission(asked, references) if split else _by_paper(asked, made.table)
-    _explain(made, asked, short=bool(split))
-    return made
+    def _scores(self, fitted: FittedModel, asked: Documents) -> pl.Series:
+        queries = queries_by_year(self._documents, asked.papers["id"], self._library)
+        with fitted.configured.checking():
+            answers = [fitted.configured.predict(fitted.model, query) for query in queries]
+            if not answers:
+                return pl.Series(dtype=pl.Float64)
+            answer = pl.concat(answers, how="vertical_relaxed")
+            return join_truth(answer, asked.references.select(_KEY), _KEY)["prediction"]
 
 
-def _ranking(documents: Documents, references: pl.DataFrame) -> pl.DataFrame:
-    sentences = (
-        documents.mentions_in_text()
-        .group_by(_KEY)
-        .agg(mentions=pl.len(), sentences=pl.col("text").unique(maintain_order=True))
-    )
-    table = references.join(sentences, on=_KEY, how="left").sort(
-        "id", "score", "slot", descending=[False, True, False]
-    )
-    rank = pl.col("score").rank("min", descending=True).over("id")
-    return table.select(
-        "id",
-        rank.alias("rank"),
-        "slot",
-        "score",
-        "title",
-        "year",
-        "authors",
-        pl.col("mentions").fill_null(0),
-        pl.col("sentences").fill_null([]),
-    )
-
-
-def _submission(documents: Documents, references: pl.DataFrame) -> dict[str, list[float]]:
-    """A score from 0 to 1 for each official slot. Other scores are scaled, which keeps their order."""
-    score = pl.col("score")
-    scaled = ((score - score.min()) / (score.max() - score.min())).over("id").fill_nan(0)
-    lists = (
-        references.filter("official")
-        .with_columns(pl.when(score.is_between(0, 1).all()).then(score).otherwise(scaled))
-        .group_by("id")
-        .agg(score)
-    )
-    return {paper: [] for paper in documents.papers["id"]} | dict(lists.iter_rows())
-
-
-def _by_paper(documents: Documents, table: pl.DataFrame) -> dict[str, list[dict[str, object]]]:
-    return {paper: [] for paper in documents.papers["id"]} | table.rows_by_key("id", named=True)
-
-
-def _explain(made: Forecast, documents: Documents, *, short: bool) -> None:
-    empty = documents.papers["id"].filter(
-        ~documents.papers["id"].is_in(documents.references["id"].implode())
-    )
-    made.summary = [
-        f"Ranked {made.table.height:,} references of {len(documents):,} papers.",
-        *[SIMULATED] * documents.simulated,
-    ]
-    if len(empty):
-        made.summary.append(
-            f"Without references, and so with an empty ranking: {first_few(empty)}."
-        )
-    titles = dict(
-        documents.papers.select("id", pl.coalesce("title", "id").alias("name")).iter_rows()
-    )
-    for number, ((paper,), rows) in enumerate(made.table.group_by("id", maintain_order=True)):
-        top = rows.head(_SHOWN).select(
-            "rank", "score", "title", "mentions", first_cited_in=pl.col("sentences").list.first()
-        )
-        (made.details if short or number >= _PAPERS_SHOWN else made.summary).extend(
-            [Heading(titles[paper]), Table.of(top)]
-        )
+def _lasting_name(data: Data) -> str | None:
+    """What opens the `data` again from any folder; None for data in memory."""
+    names = {*(spec.name for spec in registry().datasets), *imported()}
+    if isinstance(data, str) and data in names:
+        return data
+    return str(user_path(data).resolve()) if isinstance(data, str | Path) else None

@@ -82,8 +82,10 @@ class Task(ABC):
     default_model
         The model that `predict` takes if the user names none.
     predictor
-        The class that `predict` works through, as `module:Class`. The default fits on `training`,
-        and answers `queries`.
+        The subclass of `citebench.Predictor` that `predict` works through, as `module:Class`.
+        The default fits on `training`, and answers `queries`.
+    predict_options
+        The options of `predict` that the task takes, beyond the model's and the outputs.
     series
         If slices named `<series>_1`, `<series>_2` and so on form a curve, boards draw it.
     years
@@ -99,7 +101,8 @@ class Task(ABC):
     metrics: ClassVar[tuple[Metric, ...]] = ()
     ranked_by: ClassVar[str | None] = "male"
     default_model: ClassVar[str | None] = None
-    predictor: ClassVar[str] = ""
+    predictor: ClassVar[str] = "citebench.forecasting.default:DefaultPredictor"
+    predict_options: ClassVar[tuple[str, ...]] = ("horizon", "last_full_year", "max_targets")
     series: ClassVar[str | None] = None
 
     data_name: str
@@ -119,7 +122,7 @@ class Task(ABC):
         self.simulated, self.fingerprint = dataset.corpus.simulated, dataset.corpus.fingerprint()
 
     def refuse_options(self, *names: str) -> None:
-        """Raise if an option with one of these `names`, which the task has no use for, was given."""
+        """Raise if the user gave one of the options with these `names`, which have no use."""
         for name in names:
             if getattr(self.options, name) != getattr(Options, name):
                 raise CitebenchError(f"This task has no use for {as_flag(name)}.")
@@ -181,7 +184,7 @@ class Task(ABC):
 
     @classmethod
     def predicted_counts(cls, table: pl.DataFrame) -> pl.DataFrame | None:
-        """The rows of a `table` to draw as predicted against true counts; None for no such figure."""
+        """The rows of a `table` to draw as predicted against true counts, or None."""
         return None
 
     @classmethod

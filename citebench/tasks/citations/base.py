@@ -22,10 +22,15 @@ from citebench.tasks.citations.years import choose_years
 
 # The DPPDCC paper validates three years before the test, at a horizon of five.
 _PUBLISHED_VALIDATION_LEAD = Fraction(3, 5)
+# What `predict` does if the user names no task.
+DEFAULT_TASK = "impact"
 
 
 class CitationTask(Task):
     """A task that cuts a corpus at a year and predicts the citations that follow.
+
+    It opens its `data` and follows the user's `options`. `predict` forecasts the years after the
+    last full one, for the targets of `picker_type` and with the years of `strict_plan`.
 
     Attributes
     ----------
@@ -35,12 +40,22 @@ class CitationTask(Task):
         Whether a count is wanted through each year of the horizon.
     baseline
         The naive model that a backtest compares with.
+    targets_are_new
+        Whether the targets are papers of which no citation is known yet.
+    new_papers_task, new_papers_model
+        The task through which `predict` forecasts the papers of an unfinished year, and the model
+        that stands in where the user's does not do that task.
     """
 
     picker_type = TargetPicker
     stepwise = False
     default_model = "citecast"
+    predictor = "citebench.forecasting.citations:CitationPredictor"
+    predict_options: ClassVar[tuple[str, ...]] = (*Task.predict_options, "group_by")
     baseline: ClassVar[str] = "persistence"
+    targets_are_new: ClassVar[bool] = False
+    new_papers_task: ClassVar[str] = "cold-start"
+    new_papers_model: ClassVar[str] = "trees"
 
     def __init__(self, data: Data, options: Options) -> None:
         super().__init__(data, options)

@@ -29,11 +29,13 @@ _TIE_DECIMALS = 9
 
 
 class ColdStart(CitationTask):
-    """A model is fitted once, at the first test year, and sees each cohort in its own year's cut."""
+    """A model is fitted once, at the first test year, and sees each cohort in its own cut."""
 
     picker_type = CohortPicker
     metrics = (MALE, RMSLE, *OF_INTERVALS, NDCG_AT_10, NDCG_AT_20, SPEARMAN)
+    predict_options = (*CitationTask.predict_options, "papers")
     baseline = "mean"
+    targets_are_new = True
 
     @classmethod
     def make_plan(cls, dataset: Dataset[Corpus], options: Options) -> Plan:

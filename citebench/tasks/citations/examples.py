@@ -60,7 +60,7 @@ class Query:
 
     @cached_property
     def scored(self) -> NDArray[np.bool_]:
-        """Which predictions count, in the shape of the labels: not the steps before a paper exists."""
+        """Which predictions count, in the labels' shape: no step before its paper exists."""
         exists: NDArray[np.bool_] = self.corpus.years[self.rows, None] <= self.step_years
         return exists if self.stepwise else exists[:, -1]
 

@@ -34,7 +34,7 @@ class Sequence(CitationTask):
 
     @classmethod
     def make_plan(cls, dataset: Dataset[Corpus], options: Options) -> Plan:
-        """If the `options` ask for the published protocol, one window of the `dataset` serves all."""
+        """Where the `options` name the published protocol, one window of a `dataset` serves all."""
         if options.protocol == "strict":
             return super().make_plan(dataset, options)
         if dataset.corpus.counted:

@@ -51,7 +51,10 @@ class TracingExamples(TracingQuery):
 
 
 class TracingTraining:
-    """Labelled papers, as one set of examples for each year, oldest first. None is ever scored."""
+    """Labelled papers, as one set for each year, oldest first. None is ever scored.
+
+    `examples` gives the sets of a part, `train` or `valid`.
+    """
 
     def __init__(self, examples: Callable[[str], list[TracingExamples]]) -> None:
         self._examples = examples

@@ -34,12 +34,17 @@ NDCG_AT_10 = Metric(
 
 
 class SourceTracing(Task):
-    """Models score every reference. Those past the official number of slots are left out."""
+    """Models score every reference. Those past the official number of slots are left out.
+
+    The `data` is a labelled release. Of the `options`, only the split has a use.
+    """
 
     key = ("id", "slot")
     metrics = (MAP, NDCG_AT_10)
     ranked_by = MAP.name
     default_model = "citetrace"
+    predictor = "citebench.forecasting.sources:SourcePredictor"
+    predict_options = ("split", "train")
 
     def __init__(self, data: Data, options: Options) -> None:
         super().__init__(data, options)
@@ -52,17 +57,20 @@ class SourceTracing(Task):
         }
 
     def training(self) -> TracingTraining:
-        release, split = self.release, self.options.split
+        """The labelled papers before the scored ones."""
+        # Made at once, so that what a model gets has no way back to the other labels.
         examples = {
-            part: [] if part == split else release.examples(release.part(part))
+            part: self.release.training_examples(part, self.options.split)
             for part in ("train", "valid")
         }
         return TracingTraining(examples.__getitem__)
 
     def queries(self) -> Iterator[TracingQuery]:
+        """The scored papers, a year at a time."""
         return self.release.queries(self._targets.papers["id"])
 
     def convert(self, answer: pl.DataFrame) -> pl.DataFrame:
+        """An `answer` without the references past the official slots."""
         unscored = self._targets.references.filter(official=False)
         require(answer, self.key)
         slot = pl.col("slot").cast(pl.Float64, strict=False)
@@ -71,14 +79,14 @@ class SourceTracing(Task):
         )
 
     def truth(self) -> pl.DataFrame:
-        labelled = self._targets.references.select(
-            *self.key, truth=self.release.labels(self._targets)
-        )
-        if not labelled["truth"].any():
+        """Whether each official slot holds a source."""
+        references, labels = self._targets.references, self.release.labels(self._targets)
+        if not labels.any():
             raise CitebenchError(
-                f"No source of the {self.options.split} split of {self.data_name!r} is in a bibliography."
+                f"No source of the {self.options.split} split of {self.data_name!r} "
+                "is in a bibliography."
             )
-        return labelled.filter(self._targets.references["official"])
+        return references.select(*self.key, truth=labels).filter(references["official"])
 
     @classmethod
     def score(cls, table: pl.DataFrame) -> Metrics:

@@ -1,0 +1,52 @@
+"""What `predict` returns."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+import polars as pl
+
+from citebench.forecasting.saved import SavedForecaster
+from citebench.model import Model
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """A model's predictions, and what is known of their worth.
+
+    Attributes
+    ----------
+    table
+        A row for each paper, or for each reference.
+    data
+        The name of the data.
+    forecaster
+        The fitted models, as `save` stores them.
+    totals
+        The sums for each group, if groups were asked for.
+    document
+        What a `.json` output holds, where that is not the table's rows.
+    facts
+        What else a report tells. Its type depends on the task's `Predictor`.
+    """
+
+    table: pl.DataFrame
+    data: str
+    forecaster: SavedForecaster = field(repr=False)
+    totals: pl.DataFrame | None = None
+    document: dict[str, Any] | None = field(default=None, repr=False)
+    facts: object = field(default=None, repr=False)
+
+    @property
+    def fitted(self) -> Model:
+        """The fitted model. Where several were fitted, it is the one for the whole horizon."""
+        return self.forecaster.main.model
+
+    @property
+    def backtest(self) -> dict[str, Any]:
+        """The errors and totals of the same forecast made a horizon earlier, if there is one.
+
+        It has the first and last of its `years`, the number of `papers`, their `true_total`, and
+        for each of the `models` its `male`, `expected_total`, `likely_total` and `coverage_cited`.
+        """
+        return msgspec.to_builtins(self.forecaster.provenance.backtest) or {}
