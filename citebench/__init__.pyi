@@ -17,6 +17,9 @@ from .data.imports import import_data as import_data
 from .errors import CitebenchError as CitebenchError
 from .errors import ModelError as ModelError
 from .forecasting import Forecast as Forecast
+from .forecasting import Predictor as Predictor
+from .forecasting import PredictRequest as PredictRequest
+from .forecasting import Provenance as Provenance
 from .hooks import DatasetSpec as DatasetSpec
 from .hooks import FormatSpec as FormatSpec
 from .hooks import ModelSpec as ModelSpec
@@ -43,6 +46,10 @@ from .tasks import TracingExamples as TracingExamples
 from .tasks import TracingQuery as TracingQuery
 from .tasks import TracingTraining as TracingTraining
 from .tasks import Training as Training
+from .tasks.citations.base import CitationTask as CitationTask
+from .tasks.citations.cold_start import ColdStart as ColdStart
+from .tasks.citations.impact import Impact as Impact
+from .tasks.citations.targets import TargetPicker as TargetPicker
 from .testing.checks import check_plugin as check_plugin
 from .testing.checks import plugin_checks as plugin_checks
 from .testing.scaffold import new_plugin as new_plugin

@@ -182,7 +182,7 @@ def _name_of(distribution: Any) -> str:
 
 
 def find(kind: str, name: str, specs: Iterable[AnySpec]) -> AnySpec:
-    """The one of the `specs` with that `name`, or an error that suggests the nearest of its `kind`."""
+    """The one of the `specs` with that `name`, or an error with the nearest of its `kind`."""
     specs = list(specs)
     for spec in specs:
         if spec.name == name:

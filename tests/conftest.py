@@ -95,6 +95,30 @@ def cli(monkeypatch, capsys):
     return invoke
 
 
+@pytest.fixture
+def mistake(cli):
+    """Runs a command line that must end as a user's mistake does; gives its message."""
+
+    def invoke(line):
+        done = cli(line)
+        assert done.code == 2
+        assert done.out == ""
+        assert done.err.count("\n") == 1
+        return done.err
+
+    return invoke
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """The folder that `~` stands for."""
+    folder = tmp_path / "home"
+    folder.mkdir()
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(folder))
+    return folder
+
+
 @pytest.fixture(scope="session")
 def tiny_bert(tmp_path_factory):
     """A random BERT of three narrow layers that knows the words of `tangled`, in a folder."""

@@ -3,7 +3,7 @@
 import polars as pl
 
 import citebench
-from citebench.testing.scenarios import tables
+from citebench.testing.corpora import tables
 
 
 def write_folder(corpus, folder):

@@ -8,17 +8,32 @@ on:
 permissions:
   contents: read
 
+env:
+  PIP_EXTRA_INDEX_URL: https://download.pytorch.org/whl/cpu
+
 jobs:
   test:
     runs-on: ubuntu-latest
-    env:
-      PIP_EXTRA_INDEX_URL: https://download.pytorch.org/whl/cpu
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
       - run: pip install tox && tox
+
+  quick:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: pip install tox
+      - run: tox -e quick
 
   boards:
     runs-on: ubuntu-latest
@@ -29,13 +44,23 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
-      - uses: actions/cache@v4
+      # A cache entry cannot be changed, so each attempt starts from the latest and saves its own.
+      # Every file is checked against its hash before it is used.
+      - id: downloads
+        uses: actions/cache/restore@v4
         with:
           path: .cache/citebench/downloads
-          key: data-${{ hashFiles('citebench/datasets/manifests/*.json') }}
-      - run: pip install torch==2.13.0 --index-url https://download.pytorch.org/whl/cpu && pip install .
+          key: downloads-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: downloads-
+      - run: pip install torch==2.13.0 .
       - name: Score every stored result again from the data
         run: citebench verify
+      - name: Keep what was downloaded, even if a server ended it early
+        if: always()
+        uses: actions/cache/save@v4
+        with:
+          path: .cache/citebench/downloads
+          key: ${{ steps.downloads.outputs.cache-primary-key }}
       - name: Generate the boards from the verified results
         run: citebench leaderboard
       - uses: actions/upload-pages-artifact@v3

@@ -21,19 +21,19 @@ _LEAST_FREE_BYTES = 1 << 20
 
 
 def user_path(given: str | Path) -> Path:
-    """A path as a user gave it, with `~` expanded. Passing the result here again changes nothing."""
+    """The path that a user has `given`, with `~` expanded. A second call changes nothing."""
     path = Path(os.path.expanduser(given))  # noqa: PTH111  (pathlib raises for an unknown user)
     # pathlib drops the dot of `./~`, which the next caller would then take for the home folder.
     return path.absolute() if str(path).startswith("~") else path
 
 
 def cache_dir() -> Path:
-    """Holds downloads, parsed corpora, text vectors and checkpoints, which can all be made again."""
+    """Holds downloads, parsed corpora, text vectors and checkpoints, which can be made again."""
     return user_path(os.environ.get("CITEBENCH_CACHE") or user_cache_path("citebench"))
 
 
 def imports_dir() -> Path:
-    """Holds imported corpora. Systems clear their cache folders, so by default it lies elsewhere."""
+    """Holds imported corpora. Systems clear their cache folders, so it lies elsewhere."""
     if named := os.environ.get("CITEBENCH_DATA"):
         return user_path(named)
     parent = cache_dir() if os.environ.get("CITEBENCH_CACHE") else user_data_path("citebench")
@@ -96,7 +96,7 @@ def digest(value: object) -> str:
 
 
 def content_hash(name: str | Path) -> str | None:
-    """A hash of the file of this `name`, or of all files in the folder; None if there is neither."""
+    """A hash of the file or the whole folder of this `name`; None if there is neither."""
     if os.path.isfile(name):  # noqa: PTH113  (pathlib raises for text too long to be a name)
         with Path(name).open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()

@@ -61,7 +61,9 @@ class _Command(TyperCommand):
         for option, times in Counter(given).items():
             takes_one = isinstance(option, TyperOption) and not (option.multiple or option.is_flag)
             if takes_one and times > 1:
-                raise CitebenchError(f"{option.opts[0]} is given {times} times, but takes one value.")
+                raise CitebenchError(
+                    f"{option.opts[0]} is given {times} times, but takes one value."
+                )
         return super().parse_args(ctx, args)
 
 

@@ -23,7 +23,8 @@ def new(
     path = citebench.new_plugin(name, folder, task=task)
     place = quote(str(path) if path.is_absolute() else f"./{path}")
     typer.echo(
-        f"Wrote {path}. Next:\n\n    pip install -e {place}\n    citebench run --task {task} --model {name}"
+        f"Wrote {path}. Next:\n\n    pip install -e {place}\n"
+        f"    citebench run --task {task} --model {name}"
     )
 
 

@@ -45,7 +45,7 @@ class ConfiguredModel:
     def of(
         cls, task: str, model: ModelChoice, settings: Mapping[str, object] | None = None
     ) -> "ConfiguredModel":
-        """The `model` for a `task`, with the user's `settings`: a name, `file.py:Class` or class."""
+        """The `model` (a name, `file.py:Class` or a class) for a `task`, with `settings`."""
         if isinstance(model, str):
             spec = registry().model(task, model)
             model_type = _checked_class(load(spec), spec.target)

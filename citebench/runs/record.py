@@ -177,7 +177,9 @@ class Result(BaseModel):
         try:
             fields = json.loads(path.read_bytes())
             if fields["format"] > FORMAT:
-                raise CitebenchError(f"{path} was written by a newer citebench. Upgrade to open it.")
+                raise CitebenchError(
+                    f"{path} was written by a newer citebench. Upgrade to open it."
+                )
             if "n" not in fields["metrics"]["total"]:
                 raise KeyError("n")
             predictions = path.parent / Path(fields["predictions"]).name

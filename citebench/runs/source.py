@@ -1,4 +1,4 @@
-"""Hashes of a model's code, so that an edit never meets the results or checkpoints of the old code."""
+"""Hashes of a model's code, so that an edit never meets the old code's results or weights."""
 
 import ast
 import hashlib

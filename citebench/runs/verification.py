@@ -54,11 +54,15 @@ def verify(
     root, paths = results_folder(folder), _by_name(data)
 
     @lru_cache(_TASKS_KEPT_OPEN)
-    def reopen(task: str, name: str, options: Options, has_scored_year: bool) -> tuple[Task, Result]:
+    def reopen(
+        task: str, name: str, options: Options, has_scored_year: bool
+    ) -> tuple[Task, Result]:
         dataset = open_dataset(paths.get(name, name), holds=registry().task(task).holds)
         problem = open_task(task, dataset, options)
         if isinstance(problem, CitationTask) and options.split == "valid" and not has_scored_year:
-            problem = _with_first_validation(open_task(task, dataset, replace(options, split="test")))
+            problem = _with_first_validation(
+                open_task(task, dataset, replace(options, split="test"))
+            )
         return problem, describe(task, problem, "")
 
     results = stored_results(root)

@@ -31,7 +31,9 @@ class WantedRun:
 
     def __str__(self) -> str:
         experiment, defaults = self.experiment, vars(Options())
-        options = {name: value for name, value in vars(self.options).items() if value != defaults[name]}
+        options = {
+            name: value for name, value in vars(self.options).items() if value != defaults[name]
+        }
         details = "".join(f", {name}={value}" for name, value in (self.settings | options).items())
         variant = f" ({experiment.variant})" if experiment.variant else ""
         where = f"{experiment.task}, {experiment.data}"
@@ -69,7 +71,13 @@ class Planner:
         settings = wanted.settings | configured.settings.model_dump(mode="json", include=set(named))
         paths = {text: path for each in named.values() for text, path in each.items()}
         return Job(
-            planned, experiment.model, settings, wanted.options, self._device, experiment.digits, paths
+            planned,
+            experiment.model,
+            settings,
+            wanted.options,
+            self._device,
+            experiment.digits,
+            paths,
         )
 
     def pickled_data(self, experiment: Experiment) -> bytes:

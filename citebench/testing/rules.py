@@ -31,7 +31,9 @@ def order(trial: Trial) -> None:
     """No prediction of the `trial` depends on the order of the targets."""
     first = trial.first
     reordered = trial.predict(first.problem, first.model, trial.scenario.reordered)
-    trial.require_same(first, reordered, "Targets in another order get other predictions", _ROUNDING)
+    trial.require_same(
+        first, reordered, "Targets in another order get other predictions", _ROUNDING
+    )
 
 
 def future(trial: Trial) -> None:

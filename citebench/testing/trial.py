@@ -84,7 +84,7 @@ class Trial:
             return problem.with_truth(answers).select(*problem.key, pl.col(SCORED))
 
     def require_same(self, fit: Fit, other: pl.DataFrame, fault: str, rounding: float = 0) -> None:
-        """Raise with that `fault` unless a `fit` made the `other` predictions, within `rounding`."""
+        """Raise a `fault` unless a `fit` made the `other` predictions, within `rounding`."""
         key = fit.problem.key
         shared = fit.predictions.join(other, on=key, how="semi")
         ours, theirs = (

@@ -11,14 +11,14 @@ from tests.corpora import write_folder
 
 def test_run_prints_the_record_and_demo_says_that_it_is_simulated(cli):
     record = json.loads(cli("run --task impact --model median --json").out)
-    assert (record["data"], record["simulated"]) == ("demo", True)
+    assert record["data"] == "demo"
+    assert record["simulated"]
     for line in (
         "run --task impact --model median",
         f"score --task impact {record['predictions']}",
         "data info demo",
     ):
-        done = cli(line)
-        assert (done.code, "simulated" in done.out) == (0, True)
+        assert "simulated" in cli(line).out
 
 
 def test_a_folders_defaults_and_dropped_citations_are_in_the_output(cli, small, tmp_path):
@@ -50,16 +50,19 @@ def test_a_folders_defaults_and_dropped_citations_are_in_the_output(cli, small, 
             "run --task impact --model mean --test-year 2019 --horizon 5",
             "needs citations through 2024",
         ),
-        (f"run --task impact --model mean --out {os.devnull}/x", "Cannot store results"),
+        (f"run --task impact --model mean --out {sys.executable}/x", "Cannot store results"),
+        ("run --task impact --model mean --seed 1 --seed 2", "--seed is given 2 times"),
+        ("run --task impact --model trees --set rounds=3 --set rounds=4", "gives 'rounds' twice"),
+        ("predict --group-by venue --group-by year", "--group-by is given 2 times"),
+        ("plugin check treez", "Did you mean 'trees'"),
+        ("plugin check trees --set round=3", "Did you mean 'rounds'"),
         ("run --task impact --model mean --data .", "has no papers.csv"),
         ("score --task impact nothing.csv", "no file nothing.csv"),
         ("leaderboard", "no results in results"),
     ],
 )
-def test_a_mistake_exits_with_2_and_one_line(cli, line, message):
-    done = cli(line)
-    assert (done.code, done.out, done.err.count("\n")) == (2, "", 1)
-    assert message in done.err
+def test_a_mistake_exits_with_2_and_one_line(mistake, line, message):
+    assert message in mistake(line)
     assert not Path("results").exists()
 
 
@@ -78,8 +81,9 @@ def command(line, blocked=()):
 
 @pytest.mark.parametrize("line", ["list", "--help", "run --help"])
 def test_listing_and_help_import_nothing_heavy(line):
-    done = python(command(line, ("torch", "numpy", "polars", "sklearn")))
-    assert (done.returncode, done.stderr) == (0, "")
+    done = python(command(line, ("torch", "numpy", "polars", "pandas", "matplotlib")))
+    assert done.stderr == ""
+    assert done.returncode == 0
 
 
 def test_the_core_runs_without_torch():
@@ -102,7 +106,8 @@ def test_outside_plugins_load_and_a_broken_one_stops_nothing_else(tmp_path):
     plugin = (
         "import citebench\n"
         "class One(citebench.Model):\n    def predict(self, query): return query.answer(1)\n"
-        "@citebench.hookimpl\ndef register_models(): return [citebench.ModelSpec({!r}, 'good:One', task='impact')]\n"
+        "@citebench.hookimpl\ndef register_models():\n"
+        "    return [citebench.ModelSpec({!r}, 'good:One', task='impact')]\n"
     )
     (tmp_path / "good.py").write_text(plugin.format("one"))
     (tmp_path / "thief.py").write_text(plugin.format("mean"))

@@ -1,6 +1,6 @@
 """Each bundled model's defaults and predictions are pinned to its version.
 
-A result's key holds the model's version, not its code, so a change in either must raise the version.
+A result's key holds the model's version, not its code, so a change in either must raise it.
 After raising it, or after adding a setting, `pytest tests/plugins/test_pinned.py --pin` renews the
 files in `pinned/`.
 """

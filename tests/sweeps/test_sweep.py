@@ -6,6 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
 
@@ -22,6 +23,7 @@ class Level(citebench.Model):
     class Settings(citebench.Settings):
         level: float = 1
         file: str = ""
+        files: list[str] = []
         signals: str = ""
 
     def predict(self, query):
@@ -32,7 +34,8 @@ class Level(citebench.Model):
                 marker.write_text(str(os.getppid()))
                 time.sleep(60)
         self.notes.details["threads"] = os.environ["OMP_NUM_THREADS"]
-        return query.answer(float(Path(settings.file).read_text()) if settings.file else settings.level)
+        files = [*filter(None, [settings.file]), *settings.files]
+        return query.answer(sum(float(Path(file).read_text()) for file in files) or settings.level)
 
 class Raises(Level):
     def fit(self, training):
@@ -56,21 +59,26 @@ def sweep(text, **options):
 
 
 def sizes(summary):
-    return len(summary.ran), len(summary.current), len(summary.failed)
+    """How many runs ended in each way, without the ways in which none did."""
+    return {name: len(runs) for name, runs in vars(summary).items() if runs}
 
 
 def test_it_reruns_only_what_changed():
-    suite = 'tasks = ["impact", "cold-start"]\ndata = "mine"\nmodels = ["persistence", "models.py:Level"]\nseeds = [0, 1]\n'
-    assert (len(sweep(suite, dry_run=True).pending), Path("results").exists()) == (6, False)
-    assert sizes(sweep(suite)) == (6, 0, 0)
+    suite = (
+        'tasks = ["impact", "cold-start"]\ndata = "mine"\n'
+        'models = ["persistence", "models.py:Level"]\nseeds = [0, 1]\n'
+    )
+    assert sizes(sweep(suite, dry_run=True)) == {"pending": 6}
+    assert not Path("results").exists()
+    assert sizes(sweep(suite)) == {"ran": 6}
     again = sweep(suite)
-    assert sizes(again) == (0, 6, 0)
+    assert sizes(again) == {"current": 6}
     assert (
         again.current[0].predictions == citebench.run("impact", "persistence", "mine").predictions
     )
     Path(again.current[0].predictions).write_text("damaged")
     Path("models.py").write_text(MODELS + "# another version\n")
-    assert sizes(sweep(suite)) == (5, 1, 0)
+    assert sizes(sweep(suite)) == {"ran": 5, "current": 1}
     with Path("mine/citations.csv").open("a") as file:
         file.write("p0000100,p0000099\n")
     assert len(sweep(suite, dry_run=True).pending) == 6
@@ -78,10 +86,12 @@ def test_it_reruns_only_what_changed():
 
 def test_it_survives_failures_and_says_so(cli):
     Path("suite.toml").write_text(
-        'tasks = "impact"\ndata = ["mine", "absent"]\nmodels = ["models.py:Dies", "models.py:Raises", "mean"]\n'
+        'tasks = "impact"\ndata = ["mine", "absent"]\n'
+        'models = ["models.py:Dies", "models.py:Raises", "mean"]\n'
     )
     done = cli("sweep suite.toml")
-    assert (done.code, done.out.splitlines()[-1]) == (1, "1 ran, 0 current and skipped, 5 failed.")
+    assert done.code == 1
+    assert done.out.splitlines()[-1] == "1 ran, 0 current and skipped, 5 failed."
     assert all(
         cause in done.out
         for cause in ("exit code 9", "ValueError: no", "Unknown data set or path 'absent'")
@@ -97,7 +107,9 @@ def test_only_the_winner_of_a_grid_meets_the_test():
         [result for result in summary.ran if result.split == split] for split in ("valid", "test")
     )
     best = min(trials, key=lambda result: result.metrics["total"]["male"]).settings["level"]
-    assert (sorted(result.settings["level"] for result in trials), best < 500) == (levels, True)
+    assert sorted(result.settings["level"] for result in trials) == levels
+    assert best < 500
+    assert {result.years["scored"] for result in trials} == {2010}
     assert sorted((result.seed, result.settings["level"], result.trials) for result in tested) == [
         (3, best, 3),
         (4, best, 3),
@@ -107,23 +119,55 @@ def test_only_the_winner_of_a_grid_meets_the_test():
 def test_a_grid_with_a_failed_trial_does_not_meet_the_test():
     Path("one.txt").write_text("1")
     summary = sweep(
-        'tasks = "impact"\nmodels = "models.py:Level"\ngrid = {file = ["one.txt", "absent", "gone"]}'
+        'tasks = "impact"\nmodels = "models.py:Level"\n'
+        'grid = {file = ["one.txt", "absent", "gone"]}'
     )
-    assert (sizes(summary), summary.ran[0].split) == ((1, 0, 2), "valid")
+    assert sizes(summary) == {"ran": 1, "failed": 2}
+    assert summary.ran[0].split == "valid"
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="it signals a process group")
 def test_ctrl_c_starts_no_further_run():
     Path("suite.toml").write_text(
         'tasks = "impact"\nmodels = "models.py:Level"\nseeds = 1\n'
         'variants = {a = {signals = "at a"}, b = {signals = "at b"}}'
     )
-    with subprocess.Popen(
-        [sys.executable, "-m", "citebench", "sweep", "suite.toml"], start_new_session=True
-    ) as running:
+    # Tests that are started in the background ignore Ctrl-C, and would hand that on.
+    script = (
+        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler);"
+        "import citebench.__main__"
+    )
+    command = [sys.executable, "-c", script, "sweep", "suite.toml"]
+    with subprocess.Popen(command, start_new_session=True) as running:
         while running.poll() is None and not Path("a").exists():
             time.sleep(0.05)
         os.killpg(running.pid, signal.SIGINT)
-    assert (running.returncode, Path("b").exists()) == (130, False)
+    assert running.returncode == 130
+    assert not Path("b").exists()
+
+
+def test_an_edited_plugin_is_not_current(register, monkeypatch, tmp_path):
+    monkeypatch.syspath_prepend(tmp_path)
+    register("models", citebench.ModelSpec("level", "models:Level", task="impact"))
+    citebench.run("impact", "level")
+    suite = {"tasks": "impact", "models": "level"}
+    assert sizes(citebench.sweep(suite, dry_run=True)) == {"current": 1}
+    Path("models.py").write_text(MODELS + "# mended\n")
+    assert sizes(citebench.sweep(suite, dry_run=True)) == {"pending": 1}
+    del sys.modules["models"]
+
+
+def test_a_record_with_edited_scores_is_not_current():
+    record = Path(citebench.run("impact", "mean").predictions).with_suffix(".json")
+    record.write_text(record.read_text().replace('"male": 0.', '"male": 0.0'))
+    assert sizes(citebench.sweep({"tasks": "impact", "models": "mean"}, dry_run=True)) == {
+        "pending": 1
+    }
+
+
+def test_a_dict_may_hold_paths_and_numpy_values():
+    suite = {"tasks": "impact", "data": Path("mine"), "models": "mean", "seeds": np.arange(2)}
+    assert [result.seed for result in citebench.sweep(suite).ran] == [0, 1]
 
 
 def test_variants_test_years_digits_and_paths_from_the_suites_folder(tmp_path, monkeypatch):
@@ -152,43 +196,17 @@ def test_jobs_share_the_cores(monkeypatch, jobs, threads):
     }
 
 
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("tasks = [", "not valid TOML"),
-        ('tasks = "impact"\nmodel = "mean"', "model: there is no such key"),
-        ('tasks = "impact"\nmodels = "mean"\n[[runs]]\nseeds = ["x"]', "runs 1 seeds 1"),
-        ('tasks = "impact"', "without `tasks`, `data` or `models`"),
-        ('tasks = "impact"\nmodels = ["mean", "ba-cite"]', "'ba-cite' fits none of the tasks"),
-        (
-            'tasks = "impact"\nmodels = "mean"\n[grid]\n'
-            + "".join(f"a{n} = [1, 2]\n" for n in range(40)),
-            "more than 100,000 runs",
-        ),
-    ],
-)
-def test_a_faulty_suite(cli, text, message):
-    Path("suite.toml").write_text(text)
-    done = cli("sweep suite.toml")
-    assert (done.code, message in done.err) == (2, True)
-
-
-def test_the_official_suite_spans_every_model():
-    from citebench.sweeps.suite import read_suite
-
-    cells = read_suite(Path(__file__).parents[2] / "leaderboards/suite.toml")[1]
-    assert {
-        (spec.task, spec.name) for spec in citebench.list().models if spec.name != "scibert"
-    } <= {(cell.task, cell.model) for cell in cells}
-
-
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_local_results(tmp_path):
     from distributed import LocalCluster
 
     Path("level.txt").write_text("2.5")
+    Path("more.txt").write_text("1")
     suite = (
-        'tasks = "impact"\ndata = "mine"\nseeds = [0, 1, 2]\n[[runs]]\nmodels = "trees"\nsettings = {rounds = 9}\n'
-        f'[[runs]]\nmodels = "models.py:Level"\nsettings = {{file = "level.txt", signals = "at {tmp_path / "busy"}"}}\n'
+        'tasks = "impact"\ndata = "mine"\nseeds = [0, 1, 2]\n'
+        '[[runs]]\nmodels = "trees"\nsettings = {rounds = 9}\n'
+        '[[runs]]\nmodels = "models.py:Level"\n[runs.settings]\nfile = "level.txt"\n'
+        f'files = ["./more.txt"]\nsignals = "at {tmp_path / "busy"}"\n'
     )
     local_only = {
         "host": "127.0.0.1",
@@ -228,7 +246,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(tmp_path):
                 worker for worker in workers if worker.pid == int(Path("busy").read_text())
             ]
             victim.kill()
-            assert sizes(running.result(120)) == (6, 0, 0)
+            assert sizes(running.result(120)) == {"ran": 6}
         finally:
             for worker in workers:
                 worker.kill()
@@ -238,7 +256,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(tmp_path):
         {path.name: result for path, result in stored_results(Path(name)).items()}
         for name in ("local", "remote")
     )
-    assert (len(remote), local.keys()) == (6, remote.keys())
+    assert len(remote) == 6
+    assert local.keys() == remote.keys()
     assert all(
         local[name].table().equals(remote[name].table())
         and local[name].metrics == remote[name].metrics

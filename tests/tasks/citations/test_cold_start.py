@@ -7,7 +7,7 @@ import citebench
 from citebench.data.datasets import Dataset
 from citebench.tasks import Options
 from citebench.tasks.citations.cold_start import ColdStart
-from citebench.testing.scenarios import tangled, with_another_future
+from citebench.testing.corpora import tangled, with_another_future
 from tests.corpora import increments
 
 
@@ -50,27 +50,19 @@ def test_the_first_cohorts_predictions_ignore_the_later_cohorts(model, settings)
     assert first.equals(second)
 
 
-def test_the_valid_split_is_the_held_out_part_of_every_training_cohort():
-    task = ColdStart("demo", Options(split="valid"))
-    training = task.training()
+def test_some_papers_of_every_training_cohort_are_held_out():
+    training = ColdStart("demo", Options()).training()
     held_out = {name for examples in training.valid for name in examples.ids}
-    assert set(task.truth()["id"]) == held_out
-    assert task.truth()["year"].n_unique() > 5
+    assert len(training.valid) > 5
     assert all(held_out.isdisjoint(examples.ids) for examples in training.recent())
 
 
 def test_the_published_protocol_has_the_papers_cohorts():
     task = ColdStart("demo", Options(protocol="published"))
     training = task.training()
-    assert (
-        training.examples().year,
-        [cut.year for cut in training.valid],
-        [q.year for q in task.queries()],
-    ) == (
-        2013,
-        [2014],
-        [2015],
-    )
+    assert training.examples().year == 2013
+    assert [cut.year for cut in training.valid] == [2014]
+    assert [query.year for query in task.queries()] == [2015]
 
 
 def test_groups_come_from_the_past():

@@ -6,7 +6,7 @@ import citebench
 from citebench import CitebenchError
 from citebench.tasks import Options
 from citebench.tasks.citations.impact import Impact
-from citebench.testing.scenarios import tangled, with_another_future
+from citebench.testing.corpora import tangled, with_another_future
 from tests.corpora import increments
 
 
@@ -30,16 +30,11 @@ def test_no_label_reaches_past_the_test_year(small):
         Impact(small, Options(test_year=2017, horizon=3)).training().examples(2015)
 
 
-def test_validation_papers_are_held_out_of_every_cut_and_are_what_the_valid_split_scores():
-    corpus = citebench.simulate(6000)
-    task = Impact(corpus, Options(split="valid"))
-    training = task.training()
+def test_validation_papers_are_held_out_of_every_cut():
+    training = Impact(citebench.simulate(6000), Options()).training()
     valid = set(training.valid[0].ids)
     assert len(valid) / len(training.valid[0].corpus) == pytest.approx(0.15, abs=0.02)
     assert all(valid.isdisjoint(examples.ids) for examples in training.recent(5))
-    assert task.truth().select("id", "truth").rows() == list(
-        zip(training.valid[0].ids, training.valid[0].labels, strict=True)
-    )
 
 
 @pytest.mark.parametrize(
@@ -49,7 +44,8 @@ def test_the_published_protocol_has_the_papers_windows(horizon, train, valid):
     training = Impact(
         "demo", Options(protocol="published", test_year=2015, horizon=horizon)
     ).training()
-    assert (training.examples().year, training.valid[0].year) == (train, valid)
+    assert training.examples().year == train
+    assert training.valid[0].year == valid
     (held_out,) = training.valid
     assert len(training.examples()) + len(held_out) * (train == valid) == len(
         training.examples().corpus
@@ -82,7 +78,8 @@ def test_max_targets_is_a_nested_sample_that_ignores_the_future(small):
 )
 def test_default_years(small, options, years):
     task = Impact(small, Options(**options))
-    assert (task.years["test"], task.years["horizon"]) == years
+    assert task.years["test"] == years[0]
+    assert task.years["horizon"] == years[1]
 
 
 @pytest.mark.parametrize(

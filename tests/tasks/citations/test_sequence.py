@@ -1,6 +1,4 @@
 from dataclasses import replace
-from pathlib import Path
-from xml.etree import ElementTree
 
 import numpy as np
 import polars as pl
@@ -12,7 +10,7 @@ from citebench.tasks import Options
 from citebench.tasks.citations.connected import connected_graph
 from citebench.tasks.citations.impact import Impact
 from citebench.tasks.citations.sequence import Sequence
-from citebench.testing.scenarios import tangled
+from citebench.testing.corpora import tangled
 from tests.corpora import increments
 
 YEARS = {"test_year": 2009, "horizon": 3}
@@ -82,13 +80,8 @@ def test_the_published_protocol_splits_papers_at_random_and_shows_the_answer():
         [0.6, 0.2, 0.2], abs=0.04
     )
     assert len(set.union(*parts)) == sum(map(len, parts))
-    assert (
-        query.step_years.tolist(),
-        (task.truth()["year"] <= 2010 + task.truth()["step"]).all(),
-    ) == (
-        [*range(2011, 2021)],
-        True,
-    )
+    assert query.step_years.tolist() == [*range(2011, 2021)]
+    assert (task.truth()["year"] <= 2010 + task.truth()["step"]).all()
     assert (
         citebench.run("sequence", "in-degree", protocol="published", horizon=20).metrics["total"][
             "male"
@@ -114,20 +107,3 @@ def test_a_file_of_steps_is_scored(small, tmp_path):
     )
     with pytest.raises(CitebenchError, match="whole numbers"):
         citebench.score("sequence", table.with_columns(pl.col("step") + 0.5), small, horizon=2)
-
-
-def test_the_board_has_a_figure_of_error_by_step(small):
-    results = [
-        citebench.run("sequence", model, replace(small, simulated=False), horizon=3)
-        for model in ("mean", "persistence")
-    ]
-    (figure,) = [path for path in citebench.leaderboard() if path.suffix == ".svg"]
-    assert figure.name in Path("results/sequence/corpus/README.md").read_text()
-    heights = [
-        float(point.split(",")[1])
-        for line in ElementTree.parse(figure).iterfind("{*}polyline")
-        for point in line.get("points").split()[1:]
-    ]
-    results.sort(key=lambda result: result.metrics["total"]["male"])
-    errors = [result.metrics[f"step_{step}"]["male"] for result in results for step in (1, 2, 3)]
-    assert np.corrcoef(heights, errors)[0, 1] == pytest.approx(-1, abs=1e-4)

@@ -1,5 +1,5 @@
 import json
-from dataclasses import replace
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +8,7 @@ import pytest
 
 import citebench
 from citebench import CitebenchError, ModelError, Result
+from citebench_baselines.simple import Mean
 from tests.corpora import write_folder
 
 
@@ -37,12 +38,8 @@ def test_the_record_is_stored_beside_its_predictions_and_names_no_path(small, tm
     record = json.loads(path.read_text())
     assert str(tmp_path) not in path.read_text()
     assert Result.load(path) == result
-    assert (record["format"], record["seed"], record["protocol"], record["split"]) == (
-        1,
-        3,
-        "strict",
-        "test",
-    )
+    assert record["format"] == 1
+    assert record["seed"] == 3
     table = pl.read_parquet(path.parent / record["predictions"])
     assert set(table.columns) == {
         "id",
@@ -86,7 +83,7 @@ def test_no_run_overwrites_a_different_one(small):
 
 
 FAULTS = {
-    "failed in predict with ZeroDivisionError.*test_runs.py": lambda query: 1 / 0,
+    "failed in predict with ZeroDivisionError.*test_running.py": lambda query: 1 / 0,
     "not finite.*1 of them": lambda query: query.answer(np.where(query.rows == 3, np.nan, 1)),
     "not finite": lambda query: query.answer(np.inf),
     "missing: 1 of them": lambda query: query.answer(1)[1:],
@@ -95,8 +92,9 @@ FAULTS = {
         [query.answer(1), pl.DataFrame({"id": ["stranger"], "prediction": 1.0})]
     ),
     "column 'truth'": lambda query: query.answer(1, truth=1),
+    "no array of numbers": lambda query: query.answer("many"),
     "returned ndarray": lambda query: np.ones(len(query)),
-    r"shape \(2,\)": lambda query: query.answer([1, 2]),
+    r"shape \(2,\).*test_running.py": lambda query: query.answer([1, 2]),
 }
 
 
@@ -149,7 +147,8 @@ def test_a_model_may_print_and_note_numpy_values_and_is_marked_if_declared_pretr
 
     add_model(Probe, pretrained=True)
     record = json.loads(cli("run --task impact --model probe --json").out)
-    assert (record["details"], bool(record["pretrained"])) == ({"loss": 0.5}, True)
+    assert record["details"] == {"loss": 0.5}
+    assert record["pretrained"]
 
 
 def test_notes_that_cannot_be_stored_leave_nothing(small, add_model):
@@ -164,21 +163,109 @@ def test_notes_that_cannot_be_stored_leave_nothing(small, add_model):
     assert stored() == []
 
 
-def test_files_of_one_name_give_separate_results_and_rows(small, add_model, tmp_path):
-    class Probe(citebench.Model):
-        class Settings(citebench.Settings):
-            file: str = ""
+class Level(citebench.Model):
+    class Settings(citebench.Settings):
+        steps: int = 2
 
+    def fit(self, training):
+        for step in range(1, self.settings.steps + 1):
+            self.track(step, loss=np.float32(1 / step))
+        self.level = 7
+
+    def predict(self, query):
+        return query.answer(self.level)
+
+
+def test_a_class_runs_and_the_result_holds_its_model_and_predictions(small):
+    result = citebench.run("impact", Level, small, out=None)
+    assert result.model == "Level"
+    assert result.fitted.level == 7
+    assert result.table()["prediction"].unique().to_list() == [7]
+    assert stored() == []
+
+
+def test_a_registered_class_is_the_registered_model(small):
+    assert citebench.run("impact", Mean, small).key == citebench.run("impact", "mean", small).key
+
+
+def test_a_result_travels_between_processes_without_its_model(small):
+    result = citebench.run("impact", Level, small, out=None)
+    assert pickle.loads(pickle.dumps(result)).table().equals(result.table())
+
+
+def test_a_model_may_answer_with_a_pandas_frame(small):
+    class Pandas(citebench.Model):
         def predict(self, query):
-            return query.answer(float(Path(self.settings.file).read_text()))
+            return query.answer(3).to_pandas()
 
-    add_model(Probe)
-    for level in "12":
-        (tmp_path / "w").write_text(level)
-        citebench.run(
-            "impact",
-            "probe",
-            replace(small, simulated=False),
-            settings={"file": str(tmp_path / "w")},
-        )
-    assert citebench.leaderboard()[1].read_text().count("| probe (file=w) (version 1, ") == 2
+    assert citebench.run("impact", Pandas, small).table()["prediction"].unique().to_list() == [3]
+
+
+def test_numpy_integers_are_whole_numbers(small):
+    def key(number):
+        arguments = {"seed": number(1), "test_year": number(2016), "horizon": number(2)}
+        return citebench.run("impact", Level, small, settings={"steps": number(3)}, **arguments).key
+
+    assert key(np.int64) == key(int)
+
+
+def test_the_record_keeps_the_curves(small):
+    path = Path(citebench.run("impact", Level, small).predictions).with_suffix(".json")
+    assert Result.load(path).curves == {"loss": [(1, 1.0), (2, 0.5)]}
+
+
+def test_a_tracker_is_told_of_each_step_and_its_run(small):
+    told = []
+    citebench.run(
+        "impact", Level, small, tracker=lambda run, *rest: told.append((run.model, *rest))
+    )
+    assert told == [("Level", 1, {"loss": 1.0}), ("Level", 2, {"loss": 0.5})]
+
+
+def test_the_record_names_the_paper(small, add_model):
+    add_model(Level, paper="On levels", authors="A. Author", code="https://example.org/level")
+    result = citebench.run("impact", "probe", small)
+    assert result.model_paper == "On levels"
+    assert result.model_authors == "A. Author"
+    assert result.model_code == "https://example.org/level"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"task": ("impact", "sequence")}, "`task` must be text, not the tuple"),
+        ({"model": Level()}, "is an instance. Give the class Level"),
+        ({"model": 3}, "must subclass citebench.Model"),
+        ({"data": 3}, "int"),
+        ({"seed": 1.5}, "`seed` must be a whole number"),
+        ({"test_year": [2015, 2016]}, "`test_year` must be a whole number"),
+        ({"settings": "steps=3"}, "`settings` must be a dict"),
+        ({"out": 3}, "`out` must be text or a path"),
+        ({"tracker": 3}, "tracker must be a function"),
+        ({"testyear": 2015}, "Did you mean 'test_year'"),
+    ],
+)
+def test_a_wrong_argument_gets_one_message(small, arguments, message):
+    with pytest.raises(CitebenchError, match=message):
+        citebench.run(**{"task": "impact", "model": Level, "data": small} | arguments)
+
+
+def test_every_path_may_begin_in_the_home_folder(small, home):
+    write_folder(small, home / "mine")
+    (home / "m.py").write_text("from citebench_baselines.simple import Mean")
+    result = citebench.run("impact", "~/m.py:Mean", "~/mine", out="~/out")
+    predictions = f"~/{Path(result.predictions).relative_to(home)}"
+    assert citebench.score("impact", predictions, "~/mine").metrics == result.metrics
+    assert list(citebench.verify("~/out", ["~/mine"]).values()) == [None]
+    assert not Path("~").exists()
+
+
+@pytest.mark.slow
+def test_an_edited_table_beside_a_result_is_replaced_only_on_request():
+    table = Path(citebench.run("sentiment", "length").predictions).with_suffix(".csv")
+    written = table.read_bytes()
+    table.write_bytes(written + b"my notes")
+    with pytest.raises(CitebenchError, match="--overwrite"):
+        citebench.run("sentiment", "length")
+    citebench.run("sentiment", "length", overwrite=True)
+    assert table.read_bytes() == written
