@@ -19,7 +19,7 @@ from .errors import ModelError as ModelError
 from .forecasting import Forecast as Forecast
 from .forecasting import Predictor as Predictor
 from .forecasting import PredictRequest as PredictRequest
-from .forecasting import Provenance as Provenance
+from .forecasting.saved import Provenance as Provenance
 from .hooks import DatasetSpec as DatasetSpec
 from .hooks import FormatSpec as FormatSpec
 from .hooks import ModelSpec as ModelSpec
