@@ -1,4 +1,7 @@
-"""Each metric once, as a function of arrays. None means that it is undefined for the input."""
+"""Each metric once, as a function of arrays. None means that it is undefined for the input.
+
+`truth` and `prediction` have one shape, with a value for each target.
+"""
 
 from citebench.metrics.clustering import adjusted_rand, explained_share, silhouette, silhouettes
 from citebench.metrics.errors import (
@@ -14,7 +17,6 @@ from citebench.metrics.metric import Metric, measure
 from citebench.metrics.ranking import average_precision, mean_over_groups, ndcg, spearman
 
 __all__ = [
-    "LOWER_IS_BETTER",
     "Metric",
     "absolute_log_errors",
     "adjusted_rand",
@@ -33,5 +35,3 @@ __all__ = [
     "silhouettes",
     "spearman",
 ]
-
-LOWER_IS_BETTER = {"male", "rmsle", "pinball"}

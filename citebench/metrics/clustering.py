@@ -1,4 +1,4 @@
-"""Quality of a clustering."""
+"""Quality of a clustering. `clusters` has a label for each point."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -7,44 +7,46 @@ _ROWS_AT_ONCE = 1000
 
 
 def silhouettes(features: ArrayLike, clusters: ArrayLike) -> NDArray[np.float64] | None:
-    """Each point's Euclidean silhouette; 0 for one that is alone. Undefined for one cluster, or one cluster a point."""
+    """Each point's Euclidean silhouette, from its `features` (points x dimensions) and `clusters`.
+
+    It is 0 for a point that is alone. Undefined for one cluster, or one cluster for each point.
+    """
     from scipy.spatial.distance import cdist  # slow to import, which no other metric should pay
 
     points = np.asarray(features, np.float64)
     _, own, sizes = np.unique(clusters, return_inverse=True, return_counts=True)
     if not 1 < len(sizes) < len(own):
         return None
-    members, rows = own[:, None] == np.arange(len(sizes)), np.arange(len(own))
-    sums = np.concatenate(
-        [
-            cdist(points[row : row + _ROWS_AT_ONCE], points) @ members
-            for row in rows[::_ROWS_AT_ONCE]
-        ]
-    )
-    within = sums[rows, own] / np.maximum(sizes[own] - 1, 1)
-    between = np.where(members, np.inf, sums / sizes).min(axis=1)
-    return (between - within) / np.maximum(np.maximum(between, within), 1e-300) * (sizes[own] > 1)
+    is_member = own[:, None] == np.arange(len(sizes))
+    batches = np.split(points, range(_ROWS_AT_ONCE, len(points), _ROWS_AT_ONCE))
+    distance_sums = np.concatenate([cdist(batch, points) @ is_member for batch in batches])
+    within = distance_sums[is_member] / np.maximum(sizes[own] - 1, 1)
+    between = np.where(is_member, np.inf, distance_sums / sizes).min(axis=1)
+    larger = np.maximum(between, within)
+    is_defined = (sizes[own] > 1) & (larger > 0)
+    return np.divide(between - within, larger, out=np.zeros(len(own)), where=is_defined)
 
 
 def silhouette(features: ArrayLike, clusters: ArrayLike) -> float | None:
-    """Their mean."""
+    """The mean of the `silhouettes` of these `features` and `clusters`."""
     each = silhouettes(features, clusters)
     return None if each is None else float(each.mean())
 
 
 def adjusted_rand(first: ArrayLike, second: ArrayLike) -> float:
-    """Agreement of two clusterings: 1 if they are the same, and about 0 by chance."""
+    """Agreement of a `first` and a `second` clustering: 1 if they are equal, about 0 by chance."""
     from sklearn.metrics import adjusted_rand_score
 
-    return float(
-        adjusted_rand_score(
-            *(np.unique(labels, return_inverse=True)[1] for labels in (first, second))
-        )
-    )
+    # scikit-learn warns of labels that are floats.
+    numbered = [np.unique(labels, return_inverse=True)[1] for labels in (first, second)]
+    return float(adjusted_rand_score(*numbered))
 
 
 def explained_share(values: ArrayLike, clusters: ArrayLike) -> float | None:
-    """The share of the values' variance that the clusters explain (adjusted R²): about 0 by chance."""
+    """The share of the variance of `values` that the `clusters` explain.
+
+    This is the adjusted R², which is about 0 by chance.
+    """
     numbers = np.asarray(values, np.float64)
     _, own, sizes = np.unique(clusters, return_inverse=True, return_counts=True)
     if len(sizes) == len(own) or np.ptp(numbers) == 0:

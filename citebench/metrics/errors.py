@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 
 def log_counts(counts: ArrayLike) -> NDArray[np.float64]:
-    """`ln(1 + max(0, count))`."""
+    """`ln(1 + max(0, count))` for each of the `counts`, in their shape."""
     return np.log1p(np.maximum(np.asarray(counts, np.float64), 0))
 
 
@@ -17,19 +17,19 @@ def absolute_log_errors(truth: ArrayLike, prediction: ArrayLike) -> NDArray[np.f
 
 
 def male(truth: ArrayLike, prediction: ArrayLike) -> float | None:
-    """Mean absolute logarithmic error."""
+    """The mean absolute logarithmic error of `prediction` against `truth`."""
     errors = absolute_log_errors(truth, prediction)
     return float(errors.mean()) if errors.size else None
 
 
 def rmsle(truth: ArrayLike, prediction: ArrayLike) -> float | None:
-    """Root mean squared logarithmic error."""
+    """The root mean squared logarithmic error of `prediction` against `truth`."""
     errors = absolute_log_errors(truth, prediction)
     return float(np.sqrt(np.square(errors).mean())) if errors.size else None
 
 
 def log_r2(truth: ArrayLike, prediction: ArrayLike) -> float | None:
-    """R² on the log scale, against the truth's own mean. Undefined for a constant truth."""
+    """The R² of `prediction` on the log scale. Undefined for a constant `truth`."""
     logs = log_counts(truth)
     if not logs.size or np.ptp(logs) == 0:
         return None
@@ -37,13 +37,16 @@ def log_r2(truth: ArrayLike, prediction: ArrayLike) -> float | None:
 
 
 def coverage(truth: ArrayLike, lower: ArrayLike, upper: ArrayLike) -> float | None:
-    """The share of true counts that lie in their interval, ends included."""
+    """The share of the `truth` that lies from its `lower` to its `upper` end, ends included."""
     inside = (np.asarray(lower) <= np.asarray(truth)) & (np.asarray(truth) <= np.asarray(upper))
     return float(inside.mean()) if inside.size else None
 
 
 def pinball(truth: ArrayLike, quantiles: Mapping[float, ArrayLike]) -> float | None:
-    """The pinball loss on the log scale, averaged over the predicted quantiles, which are keyed by level."""
+    """The mean pinball loss against `truth` on the log scale.
+
+    `quantiles` has a count for each target under each level, such as 0.1.
+    """
     errors = {level: log_counts(truth) - log_counts(counts) for level, counts in quantiles.items()}
     losses = np.array(
         [np.maximum(level * error, (level - 1) * error) for level, error in errors.items()]

@@ -27,6 +27,7 @@ class Metric:
         Gives its value, or None where that is undefined.
     per_row
         For a mean over the rows: gives each row's value, as an array or a polars expression.
+        A row whose value is null is left out.
     per_paper
         For a mean over the papers: gives `id` and `value` for each paper that has one. A board
         shows intervals and tests if its ranking metric has `per_row` or `per_paper`.
@@ -44,7 +45,7 @@ class Metric:
     applies: Callable[[pl.DataFrame], bool] | None = None
 
     def __post_init__(self) -> None:
-        if [self.compute, self.per_row, self.per_paper].count(None) != 2:
+        if sum(way is not None for way in (self.compute, self.per_row, self.per_paper)) != 1:
             raise CitebenchError(
                 f"Give the metric {self.name!r} exactly one of compute, per_row and per_paper."
             )
@@ -56,21 +57,22 @@ class Metric:
         values = self._values(table)["value"].to_numpy()
         return float(values.mean()) if len(values) else None
 
-    def by_paper(self, table: pl.DataFrame) -> pl.DataFrame | None:
-        """Each paper's `id`, `sum` and `size` in a `table`; None if the metric is no mean.
+    def by_paper(self, table: pl.DataFrame) -> pl.DataFrame:
+        """Each paper's `id`, `sum` and `size` in a `table`, for a metric without `compute`.
 
         The metric is the total `sum` over the total `size`, so papers can be resampled.
         """
-        if self.compute:
-            return None
         papers = self._values(table).group_by("id", maintain_order=True)
         return papers.agg(sum=pl.col("value").sum(), size=pl.len())
 
     def _values(self, table: pl.DataFrame) -> pl.DataFrame:
-        if self.per_paper:
-            return self.per_paper(table)
-        assert self.per_row
-        return table.with_columns(value=self.per_row(table))
+        if self.per_row:
+            values = table.select("id", value=self.per_row(table))
+        elif self.per_paper:
+            values = self.per_paper(table)
+        else:
+            raise CitebenchError(f"The metric {self.name!r} is no mean over rows or papers.")
+        return values.select("id", pl.col("value").cast(pl.Float64)).drop_nulls()
 
 
 def measure(metrics: Iterable[Metric], table: pl.DataFrame) -> dict[str, int | float | None]:

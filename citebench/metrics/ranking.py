@@ -14,18 +14,27 @@ def _tie_blocks(scores: ArrayLike) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     return block, sizes
 
 
+def _mean_ranks(scores: ArrayLike) -> NDArray[np.float64]:
+    block, sizes = _tie_blocks(scores)
+    return (sizes.cumsum() - sizes / 2)[block]
+
+
 def spearman(truth: ArrayLike, prediction: ArrayLike) -> float | None:
-    """Rank correlation with mean ranks for ties: 0 for a constant prediction, undefined for a constant truth."""
-    ranks: list[NDArray[np.float64]] = []
-    for block, sizes in (_tie_blocks(truth), _tie_blocks(prediction)):
-        if len(sizes) < 2:
-            return 0.0 if ranks else None
-        ranks.append((sizes.cumsum() - sizes / 2)[block])
-    return float(np.corrcoef(ranks).flat[1])
+    """Rank correlation: undefined for a constant `truth`, and 0 for a constant `prediction`."""
+    true_ranks = _mean_ranks(truth)
+    if not true_ranks.size or np.ptp(true_ranks) == 0:
+        return None
+    predicted_ranks = _mean_ranks(prediction)
+    if np.ptp(predicted_ranks) == 0:
+        return 0.0
+    return float(np.corrcoef(true_ranks, predicted_ranks)[0, 1])
 
 
 def ndcg(truth: ArrayLike, prediction: ArrayLike, k: int) -> float | None:
-    """NDCG@k with the raw truth as gain, averaged over all orders of ties. Undefined without any gain."""
+    """The NDCG of the `k` highest of `prediction`, averaged over all orders of ties.
+
+    The gain is the raw `truth`. Undefined without any gain.
+    """
     gains = np.asarray(truth, np.float64)
     if not gains.any():
         return None
@@ -36,9 +45,10 @@ def ndcg(truth: ArrayLike, prediction: ArrayLike, k: int) -> float | None:
 
 
 def average_precision(truth: ArrayLike, prediction: ArrayLike) -> float | None:
-    """Average precision; tied scores form one threshold. Undefined without a positive.
+    """The average precision of the scores in `prediction`, where `truth` is 1 for a positive.
 
-    MAP is `mean_over_groups(average_precision, ...)`.
+    Tied scores form one threshold. Undefined without a positive. MAP is
+    `mean_over_groups(average_precision, ...)`.
     """
     positive = np.asarray(truth, np.float64)
     if not positive.any():
@@ -54,7 +64,10 @@ def mean_over_groups(
     prediction: ArrayLike,
     groups: ArrayLike,
 ) -> float | None:
-    """The plain mean of a metric over the groups in which it is defined."""
+    """The plain mean of `metric(truth, prediction)` over the groups in which it is defined.
+
+    `groups` has the group of each target.
+    """
     order = np.argsort(groups, kind="stable")
     starts = np.unique(np.asarray(groups)[order], return_index=True)[1]
     truth, prediction = np.asarray(truth), np.asarray(prediction)

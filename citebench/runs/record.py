@@ -129,12 +129,6 @@ class Result(BaseModel):
         labels = [self.variant, self.trials] if self.variant or self.trials else []
         return digest([*run, *labels])
 
-    @property
-    def loss(self) -> float:
-        """The ranking metric, with the sign that makes lower better."""
-        value = self["total"].get(self.ranked_by or "")
-        return float("inf") if value is None else value * (1 if self.ranked_by == "male" else -1)
-
     def path_in(self, out: Path) -> Path:
         """The record's place among the results in the folder `out`."""
         return out / self.task / self.data / self.model / f"{self._key_on_disk or self.key}.json"

@@ -1,7 +1,9 @@
 """A board: comparable results, with the seeds of each model gathered into a row."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+import logging
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean, stdev
@@ -10,181 +12,194 @@ from typing import TypeVar
 import numpy as np
 import polars as pl
 
-from citebench import metrics
-from citebench.errors import CitebenchError
-from citebench.metrics import bootstrap
-from citebench.reports.boards.labels import setup
+from citebench._support.files import digest
+from citebench.metrics import Metric, bootstrap
+from citebench.reports.boards.labels import full_row_name, row_name, setup
+from citebench.reports.boards.scoring import installed_task, rescored
 from citebench.runs import Result
 from citebench.tasks.sampling import lottery
 
+log = logging.getLogger("citebench")
 SIGNIFICANT = 0.05
-# More papers than this are resampled in as many random blocks, which keeps a board of any size quick.
+REDUCED_BUDGET = "†"
+PRETRAINED = "‡"
+# More papers than this are resampled in as many random blocks, which keeps any board quick.
 _MOST_UNITS = 2000
 Item = TypeVar("Item")
 
 
 @dataclass(frozen=True, eq=False)
 class Row:
-    """The runs of one model with one set of settings, by seed."""
+    """The `runs` of one program with one set of settings, by seed, and their `name`."""
 
     runs: list[Result]
     name: str
 
     @property
     def first(self) -> Result:
+        """The run with the lowest seed."""
         return self.runs[0]
 
     @property
     def seconds(self) -> float:
+        """The mean time to fit and predict."""
         return fmean(sum(run.seconds.values()) for run in self.runs)
 
     @property
     def marks(self) -> str:
-        return "†" * bool(self.first.reduced_budget) + "‡" * bool(self.first.pretrained)
+        """The signs for a reduced budget and a pretrained encoder, where they apply."""
+        notes = {REDUCED_BUDGET: self.first.reduced_budget, PRETRAINED: self.first.pretrained}
+        return "".join(mark for mark, note in notes.items() if note)
 
-    @cached_property
-    def table(self) -> pl.DataFrame:
-        """The predictions of its first seed."""
-        return self.first.table()
+    @property
+    def marked_name(self) -> str:
+        """The name, followed by the marks."""
+        return f"{self.name} {self.marks}".strip()
 
-    def mean(self, slice_name: str, metric: str) -> float | None:
-        values = self._values(slice_name, metric)
+    def values(self, metric: str, part: str = "total") -> list[float]:
+        """The `metric` on a `part` of the targets, for each seed where it is defined."""
+        found = (run.metrics.get(part, {}).get(metric) for run in self.runs)
+        return [value for value in found if value is not None]
+
+    def mean(self, metric: str, part: str = "total") -> float | None:
+        """The mean over seeds of the `metric` on a `part` of the targets."""
+        values = self.values(metric, part)
         return fmean(values) if values else None
 
-    def spread(self, slice_name: str, metric: str) -> float | None:
-        """The standard deviation over seeds."""
-        values = self._values(slice_name, metric)
+    def spread(self, metric: str) -> float | None:
+        """The standard deviation of the `metric` over seeds."""
+        values = self.values(metric)
         return stdev(values) if len(values) > 1 else None
 
-    def score(self, digits: int = 4) -> str:
-        """The ranking metric, with its spread."""
-        mean, spread = (of("total", self.first.ranked_by or "") for of in (self.mean, self.spread))
-        return (
-            ""
-            if mean is None
-            else f"{mean:.{digits}f}" + ("" if spread is None else f" ± {spread:.{digits}f}")
-        )
-
-    def _values(self, slice_name: str, metric: str) -> list[float]:
-        found = (run.metrics.get(slice_name, {}).get(metric) for run in self.runs)
-        return [value for value in found if value is not None]
+    def score(self, metric: str, digits: int = 4) -> str:
+        """The mean and the spread of the `metric`, each with so many `digits`."""
+        known = [value for value in (self.mean(metric), self.spread(metric)) if value is not None]
+        return " ± ".join(f"{value:.{digits}f}" for value in known)
 
 
 class Board:
-    """`rows` are best first. `first` stands for what all of its results share."""
+    """Some comparable `results`, scored from their predictions.
 
-    def __init__(self, results: list[Result]) -> None:
-        by_model = group(
-            results, lambda run: f"{run.model} {run.configuration} {run.variant} {run.trials}"
-        )
-        # A copied file is not one more seed.
-        seeds = [
-            sorted({run.seed: run for run in runs}.values(), key=lambda run: run.seed)
-            for runs in by_model.values()
-        ]
-        names = [_name(runs[0]) for runs in seeds]
-        rows = [
-            Row(
-                runs,
-                name
-                if names.count(name) == 1
-                else f"{name} (version {runs[0].model_version}, {runs[0].configuration[:6]})",
-            )
-            for runs, name in zip(seeds, names, strict=True)
-        ]
-        self.rows = sorted(rows, key=lambda row: fmean(run.loss for run in row.runs))
-        self.first, self.metric = results[0], results[0].ranked_by
+    Attributes
+    ----------
+    task
+        The class of their task.
+    metric
+        What the board is ranked by, or None.
+    rows
+        The rows, best first.
+    first
+        One result, which stands for what they all share.
+    """
+
+    def __init__(self, results: Sequence[Result]) -> None:
+        self.task = installed_task(results[0])
+        self.metric = self.task.ranking_metric()
+        scored = rescored(self.task, results)
+        self.first = scored[0]
+        self.rows = sorted(_rows_of(scored), key=self.loss)
 
     @property
     def title(self) -> str:
-        published = ", published protocol" * (self.first.protocol == "published")
-        return f"{self.first.task} on {self.first.data}{published}"
+        """The task and the data, and the protocol unless it is the strict one."""
+        title = f"{self.first.task} on {self.first.data}"
+        return f"{title}, published protocol" if self.first.protocol == "published" else title
+
+    @property
+    def key(self) -> str:
+        """A hash that no other board has."""
+        return digest(board_of(self.first))
+
+    def label(self, metric: str) -> str:
+        """How the task writes the `metric` of that name."""
+        return next((each.label for each in self.task.metrics if each.name == metric), metric)
+
+    def loss(self, row: Row) -> float:
+        """The ranking metric of a `row`, signed so that lower is better; infinite if undefined."""
+        if self.metric is None or len(values := row.values(self.metric.name)) < len(row.runs):
+            return math.inf
+        return fmean(values) if self.metric.lower_is_better else -fmean(values)
 
     def interval(self, row: Row) -> tuple[float, float] | None:
-        """The 95% interval of its ranking metric, over papers and seeds."""
+        """The 95% interval of the ranking metric of a `row`, if that is a mean over papers."""
         return bootstrap.interval(self._resampled[row]) if self._resampled else None
 
-    def p_values(self, reference: Row, others: list[Row]) -> dict[Row, float]:
-        """Whether each of the others differs from the reference: paired, and Holm-corrected among them."""
-        if not self._resampled:
+    def p_values(self, reference: Row, others: Sequence[Row]) -> dict[Row, float]:
+        """Paired tests of the `others` against the `reference`, Holm-corrected among them.
+
+        There are none unless the ranking metric is a mean over papers.
+        """
+        if not (means := self._resampled):
             return {}
-        raw = [
-            bootstrap.p_value(self._resampled[row], self._resampled[reference]) for row in others
-        ]
+        raw = [bootstrap.p_value(means[row], means[reference]) for row in others]
         return dict(zip(others, bootstrap.holm(raw), strict=True))
 
     @cached_property
     def _resampled(self) -> dict[Row, bootstrap.Numbers]:
-        if self.metric not in {"male", "map"}:
+        if self.metric is None or self.metric.compute:
             return {}
-        papers = self._by_paper(self.rows[0].first)
-        units = (
-            np.argsort(lottery(papers["id"], "bootstrap"), kind="stable").argsort() % _MOST_UNITS
-        )
-
-        def sums(run: Result) -> bootstrap.Numbers:
-            own = self._by_paper(run)
-            if not own.select("id", "size").equals(papers.select("id", "size")):
-                raise CitebenchError(
-                    f"{run.predictions} does not hold the targets of its board. Run: citebench verify"
-                )
-            return np.bincount(units, own["sum"]).astype(np.float64)
-
-        each = [np.array([sums(run) for run in row.runs]) for row in self.rows]
-        return dict(
-            zip(
-                self.rows,
-                bootstrap.resampled_means(
-                    each, np.bincount(units, papers["size"]).astype(np.float64)
-                ),
-                strict=True,
-            )
-        )
-
-    def _by_paper(self, run: Result) -> pl.DataFrame:
-        """The ranking metric is the total `sum` over the total `size`. A paper's steps or slots stay together."""
-        table = run.table()
-        if self.metric == "male":
-            errors = np.abs(
-                metrics.log_counts(table["truth"]) - metrics.log_counts(table["prediction"])
-            )
-            return (
-                table.with_columns(error=errors)
-                .group_by("id", maintain_order=True)
-                .agg(sum=pl.col("error").sum(), size=pl.len())
-            )
-        papers = table.group_by("id", maintain_order=True).agg("truth", "prediction")
-        precisions = [metrics.average_precision(*lists) for _, *lists in papers.iter_rows()]
-        return papers.select("id", sum=pl.Series(precisions, dtype=pl.Float64), size=1).drop_nulls()
+        runs = [run for row in self.rows for run in row.runs]
+        sums, sizes = _by_unit(self.metric, runs)
+        ends = np.cumsum([len(row.runs) for row in self.rows])
+        means = bootstrap.resampled_means(np.split(sums, ends[:-1]), sizes)
+        return dict(zip(self.rows, means, strict=True)) if np.isfinite(means).all() else {}
 
 
 def group(items: Iterable[Item], key: Callable[[Item], str]) -> dict[str, list[Item]]:
-    """Items by key, in the order of the keys."""
+    """The `items` by their `key`, in the order of the keys."""
     groups = defaultdict(list)
     for item in items:
         groups[key(item)].append(item)
     return dict(sorted(groups.items()))
 
 
+def board_of(result: Result) -> str:
+    """Equal for a `result` and another exactly when they are comparable, and share a board."""
+    return f"{result.task}\n{result.data}\n{setup(result)}\n{result.comparison_key}"
+
+
+def row_of(result: Result) -> str:
+    """Equal for a `result` and another of its board exactly when only their seeds differ."""
+    return f"{result.model} {result.configuration} {result.variant} {result.trials}"
+
+
 def boards_of(results: Iterable[Result]) -> list[Board]:
-    """Results that are not comparable never share a board."""
-    by_setup = group(
-        results, lambda run: f"{run.task}\n{run.data}\n{setup(run)}\n{run.comparison_key}"
-    )
-    return [Board(comparable) for comparable in by_setup.values()]
+    """The boards that the `results` make."""
+    return [Board(comparable) for comparable in group(results, board_of).values()]
 
 
-def _name(run: Result) -> str:
-    """The model's name, with what sets this row apart from its defaults."""
-    changes = (
-        [run.variant]
-        if run.variant
-        else [f"{name}={_typed(value)}" for name, value in run.changed_settings.items()]
-    )
-    changes += [f"best of {run.trials}"] if run.trials else []
-    return run.model + (f" ({', '.join(changes)})" if changes else "")
+def _rows_of(results: Iterable[Result]) -> list[Row]:
+    seeds = [_one_for_each_seed(runs) for runs in group(results, row_of).values()]
+    uses = Counter(row_name(runs[0]) for runs in seeds)
+    return [
+        Row(runs, row_name(runs[0]) if uses[row_name(runs[0])] == 1 else full_row_name(runs[0]))
+        for runs in seeds
+    ]
 
 
-def _typed(value: object) -> str:
-    """A setting as `--set` takes it."""
-    return ",".join(map(str, value)) if isinstance(value, list) else str(value)
+def _one_for_each_seed(runs: Iterable[Result]) -> list[Result]:
+    """A copied file is not one more seed."""
+    by_seed: dict[int, Result] = {}
+    for run in runs:
+        kept = by_seed.setdefault(run.seed, run)
+        if kept.metrics != run.metrics:
+            log.warning(
+                f"{run.predictions} is left out: it repeats the run {kept.predictions}, "
+                "with other scores."
+            )
+    return [by_seed[seed] for seed in sorted(by_seed)]
+
+
+def _by_unit(metric: Metric, runs: Sequence[Result]) -> tuple[bootstrap.Numbers, bootstrap.Numbers]:
+    """The sums and the sizes of the `metric`, each as runs x units. A paper is never split."""
+    papers = [metric.by_paper(run.table()) for run in runs]
+    ids = pl.concat(own["id"] for own in papers).unique().sort()
+    draws = np.argsort(lottery(ids, "bootstrap"), kind="stable").argsort()
+    units = pl.DataFrame({"id": ids, "unit": draws % _MOST_UNITS})
+    placed = [own.join(units, on="id", maintain_order="left") for own in papers]
+
+    def totals(column: str) -> bootstrap.Numbers:
+        count = min(len(ids), _MOST_UNITS)
+        return np.array([np.bincount(own["unit"], own[column], count) for own in placed])
+
+    return totals("sum"), totals("size")

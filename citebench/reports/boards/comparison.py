@@ -1,137 +1,203 @@
 """The verb `compare`: some models side by side, with data sets as columns."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
+from citebench._support.arguments import checked
+from citebench._support.files import user_path
 from citebench.errors import CitebenchError, unknown_name
+from citebench.metrics import Metric
 from citebench.registry import label_of
-from citebench.reports.boards.board import SIGNIFICANT, Board, Row, boards_of, group
-from citebench.reports.boards.labels import metric_name, setup
+from citebench.reports.boards.board import (
+    PRETRAINED,
+    REDUCED_BUDGET,
+    SIGNIFICANT,
+    Board,
+    Row,
+    board_of,
+    group,
+    row_of,
+)
+from citebench.reports.boards.labels import SHORT_HASH, window
+from citebench.reports.boards.selection import select_row
 from citebench.reports.pages.tables import Cell, Table, latex, markdown
+from citebench.runs import Result
 from citebench.runs.record import results_folder, stored_results
 
 _FORMATS = ("markdown", "latex", "csv")
+_DIGITS = 3
 
 
+@dataclass(frozen=True)
+class _Column:
+    """A ranked `board`, its `metric`, and those of its `rows` that are compared, by name."""
+
+    board: Board
+    metric: Metric
+    rows: dict[str, Row]
+
+
+@checked
 def compare(
     models: Sequence[str],
     *,
     reference: str | None = None,
     format: str = "markdown",
     task: str | None = None,
-    data: Sequence[str] = (),
+    data: str | Sequence[str] = (),
     protocol: str = "strict",
     split: str = "test",
-    folder: str | Path | None = None,
+    folder: str | Path | Sequence[str | Path] | None = None,
 ) -> str:
-    """A table with a column for each board that has the reference, by default the first model, and one more.
+    """A table for a paper, with a column for each board that the models share.
 
-    A model is named as on its board, or by its name or variant alone where that fits only one row.
+    Parameters
+    ----------
+    models
+        Rows, each named as on its board or by its variant. A model's name alone means its row
+        with default settings.
+    reference
+        The row that the others are tested against. By default, the first.
+    format
+        `markdown`, `latex` or `csv`.
+    task, data, protocol, split
+        Only such results are compared. `data` is one name or several.
+    folder
+        One folder of results, or several. By default `leaderboards`, or else `results`.
+
+    Returns
+    -------
+    The table as text, with a caption unless it is CSV.
     """
     if format not in _FORMATS:
         raise unknown_name("format", format, _FORMATS)
-    reference = reference and label_of(reference)
-    names = list(dict.fromkeys([*map(label_of, models), *([reference] if reference else [])]))
-    if len(names) < 2:
+    asked = [label_of(name) for name in [*models, reference] if name]
+    if len(set(asked)) < 2:
         raise CitebenchError("Name at least two models to compare.")
-    reference, root = reference or names[0], results_folder(folder)
-    boards = boards_of(
+    roots = _folders(folder)
+    where = ", ".join(map(str, roots))
+    results = [
         run
+        for root in roots
         for run in stored_results(root).values()
         if run.ranked_by
         and (run.protocol, run.split) == (protocol, split)
         and task in {None, run.task}
-        and run.data in (data or [run.data])
-    )
-    for name in set(data) - {board.first.data for board in boards}:
-        raise CitebenchError(f"There are no such results on {name!r} in {root}.")
-    found = {
-        board: {name: row for name in names if (row := _find(board, name))} for board in boards
-    }
-    for name in names:
-        if not any(name in rows for rows in found.values()):
-            raise unknown_name(
-                f"model with such results in {root}:",
-                name,
-                (row.name for board in boards for row in board.rows),
-            )
-    columns = {board: rows for board, rows in found.items() if reference in rows and len(rows) > 1}
-    # With no task named, those that all the models share are meant.
-    columns = {
-        board: rows for board, rows in columns.items() if task or len(rows) == len(names)
-    } or columns
-    if not columns:
-        raise CitebenchError(f"{reference!r} shares no board in {root} with the other models.")
-    cells = [_column(board, rows, reference) for board, rows in columns.items()]
-    table = Table(
-        ["Model", *_headers(list(columns))],
-        [[name, *(column.get(name, "") for column in cells)] for name in names],
-    )
-    metrics = ", ".join(
-        dict.fromkeys(
-            f"{metric_name(str(board.metric))} on {board.first.task}" for board in columns
-        )
-    )
-    caption = (
-        f"{metrics}, {split} split: mean ± standard deviation over seeds, with the best in bold. "
-        f"* differs from {reference} at "
-        f"p < {SIGNIFICANT} (paired bootstrap over papers and seeds, Holm-corrected in each column). "
-        "† reduced budget; ‡ pretrained encoder."
-    )
-    if format == "latex":
-        return "\n".join(
-            [
-                r"\begin{table}",
-                r"\centering",
-                rf"\caption{{{latex(caption)}}}",
-                table.latex(),
-                r"\end{table}",
-            ]
-        )
-    return table.csv().rstrip() if format == "csv" else f"{table.markdown()}\n\n{markdown(caption)}"
-
-
-def _find(board: Board, name: str) -> Row | None:
-    rows = [row for row in board.rows if row.name == name] or [
-        row for row in board.rows if name in {row.first.model, row.first.variant}
     ]
-    if len(rows) > 1:
-        raise CitebenchError(
-            f"On {board.title}, {name!r} could be {' or '.join(repr(row.name) for row in rows)}. Name one."
-        )
-    return next(iter(rows), None)
+    results = _on_data([data] if isinstance(data, str) else data, results, where)
 
+    selected = {name: select_row(name, results, where) for name in dict.fromkeys(asked)}
+    runs_by_name = dict(selected.values())
+    reference, _ = selected[asked[-1] if reference else asked[0]]
+    columns = _columns(results, runs_by_name, reference, prefer_complete=task is None)
+    if not columns:
+        raise CitebenchError(f"{reference!r} shares no ranked board in {where} with another row.")
 
-def _column(board: Board, rows: dict[str, Row], reference: str) -> dict[str, Cell]:
-    p_values = board.p_values(
-        rows[reference], [row for name, row in rows.items() if name != reference]
+    cells = [_cells(column, reference) for column in columns]
+    table = Table(
+        ["Model", *_headers([column.board for column in columns])],
+        [[name, *(column.get(name, "") for column in cells)] for name in runs_by_name],
     )
-    best = min(rows.values(), key=board.rows.index)
-    return {
-        name: Cell(
-            row.score(3) + "*" * (p_values.get(row, 1) < SIGNIFICANT) + row.marks, bold=row is best
-        )
-        for name, row in rows.items()
-    }
+    return _written(table, _caption(columns, reference, split), format)
+
+
+def _folders(folder: str | Path | Sequence[str | Path] | None) -> list[Path]:
+    if not folder:
+        return [results_folder(None)]
+    several = [folder] if isinstance(folder, str | Path) else folder
+    return [user_path(each) for each in several]
+
+
+def _on_data(names: Sequence[str], results: list[Result], where: str) -> list[Result]:
+    if missing := sorted(set(names) - {run.data for run in results}):
+        raise CitebenchError(f"There are no such results on {missing[0]!r} in {where}.")
+    return [run for run in results if not names or run.data in names]
+
+
+def _columns(
+    results: list[Result],
+    runs_by_name: Mapping[str, list[Result]],
+    reference: str,
+    *,
+    prefer_complete: bool,
+) -> list[_Column]:
+    """The boards with the reference and another row; if preferred, only those with all rows."""
+    by_board = group(results, board_of)
+    named: dict[str, dict[str, str]] = {board: {} for board in by_board}
+    for name, runs in runs_by_name.items():
+        for run in runs:
+            named[board_of(run)][row_of(run)] = name
+    shared = [key for key, rows in named.items() if reference in rows.values() and len(rows) > 1]
+    complete = [key for key in shared if len(named[key]) == len(runs_by_name)]
+
+    columns = []
+    for key in complete if prefer_complete and complete else shared:
+        board = Board(by_board[key])
+        rows = {name: row for row in board.rows if (name := named[key].get(row_of(row.first), ""))}
+        if board.metric:
+            columns.append(_Column(board, board.metric, rows))
+    return columns
+
+
+def _cells(column: _Column, reference: str) -> dict[str, Cell]:
+    others = [row for name, row in column.rows.items() if name != reference]
+    p_values = column.board.p_values(column.rows[reference], others)
+    best = min(map(column.board.loss, column.rows.values()))
+    cells = {}
+    for name, row in column.rows.items():
+        star = "*" if p_values.get(row, 1) < SIGNIFICANT else ""
+        text = row.score(column.metric.name, _DIGITS) + star + row.marks
+        cells[name] = Cell(text, bold=column.board.loss(row) == best)
+    return cells
 
 
 def _headers(boards: list[Board]) -> list[str]:
     """The data sets' names, with as much more as it takes to tell the columns apart."""
-    one_task = len({board.first.task for board in boards}) == 1
+    is_one_task = len({board.first.task for board in boards}) == 1
+    headers = {board: board.first.data if is_one_task else board.title for board in boards}
+    for board in boards:
+        if board.first.simulated:
+            headers[board] += " (simulated)"
+    for board in _alike(headers):
+        if years := window(board.first):
+            headers[board] += f" ({', '.join(years)})"
+    for board in _alike(headers):
+        headers[board] += f" {board.first.fingerprint[:SHORT_HASH]}"
+    for board in _alike(headers):
+        headers[board] += f" {board.key[:SHORT_HASH]}"
+    return list(headers.values())
 
-    def short(board: Board) -> str:
-        return (
-            board.first.data if one_task else board.title
-        ) + " (simulated)" * board.first.simulated
 
-    alike = group(boards, short)
-    longer = {
-        board: f"{short(board)} ({setup(board.first).partition('split, ')[2]})" for board in boards
-    }
-    return [
-        short(board)
-        if len(alike[short(board)]) == 1
-        else longer[board]
-        + f" {board.first.fingerprint[:6]}" * (list(longer.values()).count(longer[board]) > 1)
-        for board in boards
+def _alike(headers: Mapping[Board, str]) -> list[Board]:
+    uses = Counter(headers.values())
+    return [board for board, header in headers.items() if uses[header] > 1]
+
+
+def _caption(columns: list[_Column], reference: str, split: str) -> str:
+    metrics = dict.fromkeys(f"{each.metric.label} on {each.board.first.task}" for each in columns)
+    sentences = [
+        f"{', '.join(metrics)}, {split} split: mean ± standard deviation over seeds, "
+        "with the best in bold."
     ]
+    untested = [each.board for each in columns if not each.board.interval(each.rows[reference])]
+    if len(untested) < len(columns):
+        sentences.append(
+            f"* differs from {reference} at p < {SIGNIFICANT} "
+            "(paired bootstrap over papers and seeds, Holm-corrected in each column)."
+        )
+    if untested:
+        titles = dict.fromkeys(board.title for board in untested)
+        sentences.append(f"Differences are not tested for {', '.join(titles)}.")
+    sentences.append(f"{REDUCED_BUDGET} reduced budget; {PRETRAINED} pretrained encoder.")
+    return " ".join(sentences)
+
+
+def _written(table: Table, caption: str, format: str) -> str:
+    if format == "csv":
+        return table.csv().rstrip()
+    if format == "markdown":
+        return f"{table.markdown()}\n\n{markdown(caption)}"
+    opening = [r"\begin{table}", r"\centering", rf"\caption{{{latex(caption)}}}"]
+    return "\n".join([*opening, table.latex(), r"\end{table}"])

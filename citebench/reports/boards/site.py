@@ -2,150 +2,151 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 from citebench._support.files import digest
-from citebench.reports.boards import reported, views
+from citebench.reports.boards import figures, reported, views
 from citebench.reports.boards.board import Board, Row, group
-from citebench.reports.boards.labels import metric_name, setup
-from citebench.reports.pages.html import Block, Heading, Items, html_page
+from citebench.reports.boards.labels import SHORT_HASH, setup
+from citebench.reports.figures import Drawable
+from citebench.reports.pages.html import Block, Heading, Items, figure_files, html_page
 from citebench.reports.pages.tables import Cell, Table
 
 INTRODUCTION = (
-    "A task cuts a corpus at a year, a model sees only that cut, and citebench scores its predictions. "
-    "Every figure here is computed from stored predictions."
+    "A task cuts a corpus at a year, a model sees only that cut, and citebench scores its "
+    "predictions. Every figure here is computed from stored predictions."
 )
+_LONGEST_SLUG = 60
+Placing = tuple[Board, Row]
 
 
-def site_files(boards: list[Board], reported_blocks: list[Block]) -> dict[str, str]:
-    """Each page, by file name."""
-    by_title, by_data = (
-        group(boards, lambda board: board.title),
-        group(boards, lambda board: board.first.data),
-    )
-    by_model = group(
-        ((board, row) for board in boards for row in board.rows), lambda pair: pair[1].first.model
-    )
+def site_files(boards: list[Board], reported_blocks: list[Block]) -> dict[str, str | Drawable]:
+    """The pages and figures of the `boards`, by file name, and a page of the `reported_blocks`."""
+    by_title = group(boards, lambda board: board.title)
+    by_data = group(boards, lambda board: board.first.data)
+    placings = [(board, row) for board in boards for row in board.rows]
+    by_model = group(placings, lambda placing: placing[1].first.model)
+
     menu = {"citebench": "index.html", "Models": "models.html", "Data sets": "data.html"}
     pages: dict[str, tuple[str, list[Block]]] = {
-        "index.html": (
-            "Leaderboards",
-            [INTRODUCTION, overview(boards, lambda board: _file("board", board.title))],
-        ),
+        "index.html": ("Leaderboards", [INTRODUCTION, overview(boards, _board_file)]),
         "models.html": ("Models", [_models(by_model)]),
         "data.html": ("Data sets", [Items([Cell(name, _file("data", name)) for name in by_data])]),
     }
     if reported_blocks:
-        menu["Reported"], pages["reported.html"] = (
-            "reported.html",
-            (reported.TITLE, reported_blocks),
-        )
+        menu["Reported"] = "reported.html"
+        pages["reported.html"] = (reported.TITLE, reported_blocks)
     pages |= {_file("board", title): (title, _board_page(each)) for title, each in by_title.items()}
     pages |= {_file("model", name): (name, _model_page(each)) for name, each in by_model.items()}
     pages |= {_file("data", name): (name, _data_page(each)) for name, each in by_data.items()}
-    return {name: html_page(title, blocks, menu) for name, (title, blocks) in pages.items()}
+
+    files: dict[str, str | Drawable] = {}
+    for name, (title, blocks) in pages.items():
+        files[name] = html_page(title, blocks, menu)
+        files |= figure_files(blocks)
+    return files
 
 
 def overview(boards: list[Board], link: Callable[[Board], str]) -> Table:
-    """Each board with its leader, and the best of its baselines and of its published models."""
-
-    def best(board: Board, kind: str | None) -> str:
-        row = next(
-            (row for row in board.rows if board.metric and kind in {None, row.first.model_kind}),
-            None,
-        )
-        return f"{row.mean('total', str(board.metric)) or 0:.3f} {row.name}" if row else ""
-
+    """The `boards`, each with a `link`, its leader, and its best baseline and published model."""
     rows: list[list[str | Cell]] = [
         [
             Cell(board.title, link(board)),
-            metric_name(board.metric or "unranked"),
-            *(best(board, kind) for kind in (None, "baseline", "published")),
+            board.metric.label if board.metric else "unranked",
+            *(_best(board, kind) for kind in (None, "baseline", "published")),
             str(len(board.rows)),
         ]
         for board in boards
     ]
-    return Table(
-        ["Board", "Metric", "Leader", "Best baseline", "Best published model", "Rows"], rows
-    )
+    headers = ["Board", "Metric", "Leader", "Best baseline", "Best published model", "Rows"]
+    return Table(headers, rows)
+
+
+def _best(board: Board, kind: str | None) -> str:
+    """The score and name of the best row of this `kind`, or of any kind."""
+    for row in board.rows:
+        score = row.mean(board.metric.name) if board.metric else None
+        if score is not None and kind in {None, row.first.model_kind}:
+            return f"{score:.3f} {row.name}"
+    return ""
 
 
 def _file(kind: str, name: str) -> str:
-    """Names that differ in case, or in what a file name cannot hold, still get files of their own."""
-    slug = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:60]
-    plain = re.fullmatch(r"[a-z0-9-]{1,60}( on [a-z0-9-]+)?", name)
-    return f"{kind}-{slug}{'' if plain else '-' + digest(name)[:6]}.html"
+    """Names that differ in case, or in what a file name cannot hold, get files of their own."""
+    slug = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:_LONGEST_SLUG]
+    if len(name) <= _LONGEST_SLUG and re.fullmatch(r"[a-z0-9-]+( on [a-z0-9-]+)?", name):
+        return f"{kind}-{slug}.html"
+    return f"{kind}-{slug}-{digest(name)[:SHORT_HASH]}.html"
 
 
-def _models(by_model: dict[str, list[tuple[Board, Row]]]) -> Table:
-    rows: list[list[str | Cell]] = [
-        [
-            Cell(name, _file("model", name)),
-            pairs[0][1].first.model_kind,
-            ", ".join(sorted({board.first.task for board, _ in pairs})),
-        ]
-        for name, pairs in by_model.items()
-    ]
+def _board_file(board: Board) -> str:
+    return _file("board", board.title)
+
+
+def _models(by_model: dict[str, list[Placing]]) -> Table:
+    rows: list[list[str | Cell]] = []
+    for name, placings in by_model.items():
+        runs = [row.first for _, row in placings]
+        tasks = ", ".join(sorted({run.task for run in runs}))
+        rows.append([Cell(name, _file("model", name)), runs[0].model_kind, tasks])
     return Table(["Model", "Kind", "Tasks"], rows)
 
 
 def _board_page(boards: list[Board]) -> list[Block]:
-    blocks: list[Block] = [
-        *views.protocol_warning(boards[0]),
-        Items([Cell(f"About {boards[0].first.data}", _file("data", boards[0].first.data))]),
-    ]
+    data = boards[0].first.data
+    about = Items([Cell(f"About {data}", _file("data", data))])
+    blocks: list[Block] = [*views.protocol_warning(boards[0]), about]
     for board in boards:
-        blocks += views.board_blocks(board, lambda model: _file("model", model))
-        blocks += views.accuracy_against_time(board)
-        blocks += views.calibration(board.rows[0], f"Predicted against true: {board.rows[0].name}")
+        leader = board.rows[0]
+        blocks += views.board_blocks(board, partial(_file, "model"))
+        blocks += figures.accuracy_against_time(board)
+        blocks += figures.calibration(board, leader, f"Predicted against true: {leader.name}")
     return blocks
 
 
-def _model_page(pairs: list[tuple[Board, Row]]) -> list[Block]:
-    rows: list[list[str | Cell]] = [
-        [
-            Cell(board.title, _file("board", board.title)),
-            f"{row.name} {row.marks}".strip(),
-            f"{board.rows.index(row) + 1} of {len(board.rows)}" if board.metric else "",
-            f"{row.score()} {metric_name(board.metric or '')}",
-            f"{row.seconds:,.1f}",
-        ]
-        for board, row in pairs
-    ]
-    summaries = dict.fromkeys(
-        row.first.model_summary for _, row in pairs if row.first.model_summary
-    )
-    blocks: list[Block] = [*summaries, Table(["Board", "Row", "Rank", "Score", "Seconds"], rows)]
-    if marks := list(dict.fromkeys(filter(None, (views.explain_marks(row) for _, row in pairs)))):
-        blocks.append(Items(marks))
-    if charts := [
+def _model_page(placings: list[Placing]) -> list[Block]:
+    rows = [row for _, row in placings]
+    summaries = dict.fromkeys(row.first.model_summary for row in rows if row.first.model_summary)
+    headers = ["Board", "Row", "Rank", "Score", "Seconds"]
+    blocks: list[Block] = [*summaries, Table(headers, [_standing(*each) for each in placings])]
+    if marks := dict.fromkeys(views.explain_marks(row) for row in rows if row.marks):
+        blocks.append(Items(list(marks)))
+    charts = [
         chart
-        for board, row in pairs
-        for chart in views.calibration(row, f"{board.title}: {row.name}")
-    ]:
+        for board, row in placings
+        for chart in figures.calibration(board, row, f"{board.title}: {row.name}")
+    ]
+    if charts:
         blocks += [Heading("Predicted against true"), *charts]
     return blocks
 
 
+def _standing(board: Board, row: Row) -> list[str | Cell]:
+    rank = score = ""
+    if board.metric:
+        rank = f"{board.rows.index(row) + 1} of {len(board.rows)}"
+        score = f"{row.score(board.metric.name)} {board.metric.label}"
+    link = Cell(board.title, _board_file(board))
+    return [link, row.marked_name, rank, score, f"{row.seconds:,.1f}"]
+
+
 def _data_page(boards: list[Board]) -> list[Block]:
     first = boards[0].first
+    credit = [first.data_credit] if first.data_credit else []
     facts = [
-        f"{name.replace('_', ' ').capitalize()}: {value:,}"
-        if isinstance(value, int) and "year" not in name
-        else f"{name.replace('_', ' ').capitalize()}: {value}"
+        _fact(name, value)
         for name, value in first.data_facts.items()
         if not isinstance(value, dict)
     ]
     rows: list[list[str | Cell]] = [
-        [
-            Cell(board.title, _file("board", board.title)),
-            setup(board.first),
-            board.first.fingerprint,
-        ]
+        [Cell(board.title, _board_file(board)), setup(board.first), board.first.fingerprint]
         for board in boards
     ]
-    return [
-        *filter(None, [first.data_credit]),
-        Items(facts),
-        Heading("Boards"),
-        Table(["Board", "Setup", "Fingerprint"], rows),
-    ]
+    table = Table(["Board", "Setup", "Fingerprint"], rows)
+    return [*credit, Items(facts), Heading("Boards"), table]
+
+
+def _fact(name: str, value: object) -> str:
+    is_count = isinstance(value, int) and "year" not in name
+    shown = f"{value:,}" if is_count else value
+    return f"{name.replace('_', ' ').capitalize()}: {shown}"

@@ -197,8 +197,11 @@ def _set_axis(axes: Axes, side: str, axis: Axis) -> None:
     elif axis.scale == "log":
         getattr(axes, f"set_{side}scale")("log")
     low, high = getattr(axes, f"get_{side}lim")()
-    if axis.from_zero and drawn.get_data_interval()[0] >= 0:
+    least, most = drawn.get_data_interval()
+    if axis.from_zero and least >= 0:
         low = 0
+    elif axis.from_zero and most <= 0:
+        high = 0
     if axis.scale == "log":
         low, high = 10 ** np.floor(np.log10(low)), 10 ** np.ceil(np.log10(high))
     axes.set(**{f"{side}lim": (low, high)})
@@ -215,7 +218,7 @@ def _round_counts(most: float) -> list[int]:
     """0, 1, 3, 10, 30 and so on up to `most`, or only the powers of ten if those are many."""
     powers = list(takewhile(lambda power: power <= most, (10**digits for digits in count())))
     between = [3 * power for power in powers] if 2 * len(powers) <= _MOST_TICKS + 1 else []
-    return sorted([0, *powers, *between])
+    return sorted(tick for tick in [0, *powers, *between] if tick <= most)
 
 
 def _colour(number: int) -> str:

@@ -64,6 +64,11 @@ def markdown_page(title: str, blocks: Sequence[Block]) -> str:
     return "\n\n".join(parts) + "\n"
 
 
+def figure_files(blocks: Sequence[Block]) -> dict[str, Drawable | str]:
+    """The figures among the `blocks` that a page expects beside it, by file name."""
+    return {block.file: block.data for block in blocks if isinstance(block, Figure) and block.file}
+
+
 @cache
 def _template() -> Template:
     templates = Environment(

@@ -9,11 +9,12 @@ from numpy.typing import ArrayLike
 
 from citebench.data.corpus import Floats
 from citebench.data.datasets import Data, open_dataset
-from citebench.errors import CitebenchError, PredictionsError
+from citebench.errors import CitebenchError, PredictionsError, count_of
 from citebench.metrics import silhouettes
 from citebench.tasks.base import Options, Task
-from citebench.tasks.exhibits import Exhibit, GroupedLines
+from citebench.tasks.exhibits import Exhibit
 from citebench.tasks.predictions import join_truth
+from citebench.tasks.sentiment.exhibits import cluster_exhibits
 from citebench.tasks.sentiment.metrics import FEATURES, METRICS
 
 # The structure functions of the EDR estimators need five values.
@@ -21,7 +22,8 @@ SHORTEST = 5
 FEWEST_PAPERS = 4
 # A silhouette takes time in the square of this.
 MOST_PAPERS = 20_000
-SHUFFLES = RESAMPLES = 10
+SHUFFLES = 10
+RESAMPLES = 10
 _RESAMPLED_SHARE = 0.8
 
 
@@ -40,18 +42,25 @@ class SentimentQuery:
         return [np.array(sequence) for sequence in self.papers["sequence"].to_list()]
 
     def answer(self, clusters: ArrayLike, **features: ArrayLike) -> pl.DataFrame:
-        """Each paper's cluster, and its place in the space that was clustered, which the silhouette is taken in."""
-        columns = {"prediction": clusters} | {
-            f"feature_{name}": values for name, values in features.items()
-        }
-        return pl.DataFrame(
-            {"id": self.papers["id"]}
-            | {name: np.asarray(values, np.float64) for name, values in columns.items()}
-        )
+        """The table that `predict` returns.
+
+        `clusters` has a number for each paper, and so has each of the `features`. These span the
+        space that was clustered, in which the silhouette is taken.
+        """
+        columns = {"prediction": clusters}
+        columns |= {f"feature_{name}": values for name, values in features.items()}
+        numbers = {name: np.asarray(values, np.float64) for name, values in columns.items()}
+        return pl.DataFrame({"id": self.papers["id"], **numbers})
+
+
+Predict = Callable[[SentimentQuery], pl.DataFrame]
 
 
 class Sentiment(Task):
-    """There are no labels, so `fit` gets the same query as `predict`. The controls are asked as further queries."""
+    """Clusters the cited papers of `data`, and takes none of the `options`.
+
+    There are no labels, so `fit` gets the same query as `predict`.
+    """
 
     metrics = METRICS
     ranked_by = None
@@ -61,98 +70,81 @@ class Sentiment(Task):
     def __init__(self, data: Data, options: Options) -> None:
         super().__init__(data, options)
         self.refuse_options(*vars(options))
-        self.adopt(dataset := open_dataset(data, holds="sentiments"))
+        dataset = open_dataset(data, holds="sentiments")
+        self.adopt(dataset)
         self._regimes = dataset.corpus.regimes
         self._papers = dataset.corpus.global_sequences().filter(pl.col("length") >= SHORTEST)
-        size, short = self._papers.height, len(dataset.corpus) - self._papers.height
-        if not FEWEST_PAPERS <= size <= MOST_PAPERS:
+        citers = f"{SHORTEST} citers that praise or blame them"
+        if not FEWEST_PAPERS <= self._papers.height <= MOST_PAPERS:
             raise CitebenchError(
-                f"{dataset.name!r} has {size:,} cited papers with at least {SHORTEST} citers that praise or blame "
-                "them. "
-                f"Clustering takes from {FEWEST_PAPERS} to {MOST_PAPERS:,}."
+                f"{dataset.name!r} has {count_of(self._papers.height, 'cited paper')} with at "
+                f"least {citers}. Clustering takes from {FEWEST_PAPERS} to {MOST_PAPERS:,}."
             )
+        too_short = len(dataset.corpus) - self._papers.height
         self.data_facts = {
-            "papers": size + short,
+            "papers": len(dataset.corpus),
             "sentences": dataset.corpus.sentences.height,
-            "too_short": short,
+            "too_short": too_short,
         }
-        self.remarks = [
-            f"Left out: {short:,} cited papers with fewer than {SHORTEST} citers that praise or blame them."
-        ]
+        if too_short:
+            left_out = count_of(too_short, "cited paper")
+            self.remarks.append(f"Left out: {left_out} with fewer than {citers}.")
 
     def training(self) -> SentimentQuery:
+        """All papers."""
         return SentimentQuery(self._papers)
 
     def queries(self) -> Iterator[SentimentQuery]:
+        """All papers, in one query."""
         yield SentimentQuery(self._papers)
 
-    def ask(self, predict: Callable[[SentimentQuery], pl.DataFrame]) -> pl.DataFrame:
-        def clustered(papers: pl.DataFrame) -> pl.DataFrame:
-            answer = join_truth(predict(SentimentQuery(papers)), papers.select("id"), self.key)
-            if not answer.select(FEATURES).width:
-                raise PredictionsError(
-                    "A silhouette needs the features too: query.answer(clusters, name=values, ...)."
-                )
-            return answer
-
+    def ask(self, predict: Predict) -> pl.DataFrame:
+        """What `predict` answers for the papers, beside what it answers for the controls."""
         # Every model and seed meets the same controls.
-        random, papers, size = np.random.RandomState(0), self._papers, self._papers.height
-        real, sequences = clustered(papers), SentimentQuery(papers).sequences
-        shuffled = [
-            clustered(
-                papers.with_columns(
-                    sequence=pl.Series([random.permutation(each).tolist() for each in sequences])
-                )
-            )
-            for _ in range(SHUFFLES)
-        ]
-        resampled = np.full((size, RESAMPLES), np.nan)
-        for column in resampled.T:
-            rows = np.sort(random.permutation(size)[: int(_RESAMPLED_SHARE * size)])
-            column[rows] = clustered(papers[rows])["prediction"]
-        widths = [silhouettes(answer.select(FEATURES), answer["prediction"]) for answer in shuffled]
+        random = np.random.RandomState(0)
+        real = self._clustered(predict, self._papers)
+        shuffled = [self._clustered(predict, self._shuffled(random)) for _ in range(SHUFFLES)]
+        resampled = [self._clusters_of_a_sample(predict, random) for _ in range(RESAMPLES)]
         return real.with_columns(
             shuffled_clusters=np.column_stack([answer["prediction"] for answer in shuffled]),
-            shuffled_silhouettes=np.column_stack(
-                [np.full(size, np.nan) if each is None else each for each in widths]
-            ),
-            resampled_clusters=resampled,
+            shuffled_silhouettes=np.column_stack([_widths(answer) for answer in shuffled]),
+            resampled_clusters=np.column_stack(resampled),
         )
 
     def truth(self) -> pl.DataFrame:
+        """The papers, with the planted regime as their `truth` where the data is simulated."""
         if self._regimes is None:
             return self._papers.with_columns(truth=pl.lit(None, pl.Int64))
-        return self._papers.join(
-            self._regimes.rename({"regime": "truth"}), on="id", maintain_order="left"
-        )
+        planted = self._regimes.rename({"regime": "truth"})
+        return self._papers.join(planted, on="id", maintain_order="left")
 
     @classmethod
     def exhibits(cls, table: pl.DataFrame) -> dict[str, Exhibit]:
-        sequence = pl.col("sequence")
-        stances = sequence.list.eval(
-            (pl.element().filter(pl.element() != 0.5) > 0.5).cast(pl.Int8).diff().abs()
-        )
-        papers = table.select(
-            "id",
-            cluster=pl.col("prediction").rank("dense"),
-            fluctuation=sequence.list.eval(pl.element().diff().abs()).list.mean().round(3),
-            changes=stances.list.sum(),
-            length="length",
-            g1="g1",
-            g2="g2",
-            g3=pl.col("g3").round(3),
-            sequence=sequence,
-        ).sort("fluctuation", "id", descending=[True, False])
-        by_cluster = papers.sort("cluster", maintain_order=True).group_by(
-            "cluster", maintain_order=True
-        )
-        lines = {
-            f"Cluster {cluster}": dict(members.select("id", "sequence").iter_rows())
-            for (cluster,), members in by_cluster
-        }
-        return {
-            "Sequences by cluster": GroupedLines(
-                lines, across="citing papers, oldest first", up="their share of praise"
-            ),
-            "Papers by fluctuation": papers.drop("sequence"),
-        }
+        """The sequences of a `table` by cluster, and its papers by how much they fluctuate."""
+        return cluster_exhibits(table)
+
+    def _clustered(self, predict: Predict, papers: pl.DataFrame) -> pl.DataFrame:
+        answer = join_truth(predict(SentimentQuery(papers)), papers.select("id"), self.key)
+        if not answer.select(FEATURES).width:
+            raise PredictionsError(
+                "A silhouette needs the features too: query.answer(clusters, name=values, ...)."
+            )
+        return answer
+
+    def _shuffled(self, random: np.random.RandomState) -> pl.DataFrame:
+        sequences = [random.permutation(each).tolist() for each in self.training().sequences]
+        return self._papers.with_columns(sequence=pl.Series(sequences))
+
+    def _clusters_of_a_sample(self, predict: Predict, random: np.random.RandomState) -> Floats:
+        """NaN for each paper outside the sample."""
+        size = self._papers.height
+        rows = np.sort(random.permutation(size)[: int(_RESAMPLED_SHARE * size)])
+        clusters = np.full(size, np.nan)
+        clusters[rows] = self._clustered(predict, self._papers[rows])["prediction"]
+        return clusters
+
+
+def _widths(answer: pl.DataFrame) -> Floats:
+    """Each paper's silhouette, or NaN where that is undefined."""
+    widths = silhouettes(answer.select(FEATURES), answer["prediction"])
+    return np.full(answer.height, np.nan) if widths is None else widths

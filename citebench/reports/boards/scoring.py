@@ -1,0 +1,73 @@
+"""Scores stored predictions again, so that no number on a board rests on a record's word."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+import polars as pl
+
+from citebench.errors import CitebenchError, blame
+from citebench.registry import registry
+from citebench.runs import Result
+from citebench.runs.runner import task_type
+from citebench.runs.verification import require_same_scores
+from citebench.tasks import Task
+
+log = logging.getLogger("citebench")
+
+
+def installed_task(result: Result) -> type[Task]:
+    """The class of the task of a stored `result`."""
+    if result.task not in {spec.name for spec in registry().tasks}:
+        raise CitebenchError(
+            f"{_record_of(result)} is a result of the task {result.task!r}, which is not "
+            "installed. Only a task can score its predictions: install the plugin that has it, "
+            "or move its results away."
+        )
+    return task_type(result.task)
+
+
+def rescored(task: type[Task], results: Sequence[Result]) -> list[Result]:
+    """The `results` of one board, with the metrics that the `task` gives their predictions.
+
+    A record that claims other metrics gets a warning. Runs with different truths are an error.
+    """
+    scored, board_truth = [], None
+    for result in results:
+        table = result.table()
+        with blame(f"Scoring {result.predictions} failed"):
+            _require_numbers(result, table)
+            truth = table.select(*task.key, "truth").sort(task.key)
+            true = result.with_fields(metrics=task.score(table))
+        if board_truth is None:
+            board_truth = truth
+        elif not truth.equals(board_truth):
+            raise CitebenchError(
+                f"{result.predictions} and {results[0].predictions} belong to one board, but hold "
+                "different targets or truths. `citebench verify` tells which of them is wrong."
+            )
+        _warn_of_other_claims(result, true)
+        scored.append(true)
+    return scored
+
+
+def _record_of(result: Result) -> Path:
+    return Path(str(result.predictions)).with_suffix(".json")
+
+
+def _require_numbers(result: Result, table: pl.DataFrame) -> None:
+    if not table["prediction"].is_finite().fill_null(False).all():
+        raise CitebenchError(f"{result.predictions} holds predictions that are not finite.")
+
+
+def _warn_of_other_claims(recorded: Result, true: Result) -> None:
+    """A metric that the task has gained or lost since the run is no disagreement."""
+    found = {
+        part: claims | {name: true[part][name] for name in claims if name in true[part]}
+        for part, claims in recorded.metrics.items()
+        if part in true.metrics
+    }
+    try:
+        require_same_scores({part: recorded[part] for part in found}, found)
+    except CitebenchError as error:
+        log.warning(f"{_record_of(recorded)}: {error} The predictions count. Run: citebench verify")

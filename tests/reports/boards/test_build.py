@@ -1,0 +1,76 @@
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+
+import citebench
+from citebench import CitebenchError
+from tests.reports.boards.toy import FOLDER, board_csv, edit, read, record_of, store
+
+pytestmark = pytest.mark.usefixtures("drawn")
+
+
+def test_it_returns_the_pages():
+    store("a", 1)
+    pages = citebench.leaderboard()
+    assert FOLDER / "README.md" in pages
+    assert all(page.is_file() for page in pages)
+
+
+def test_names_stay_text_in_every_format():
+    edit(store("a", 1), model="=<b>a|b\n[x](y) \\input{x} 5%")
+    assert board_csv()["model"].item() == "'=<b>a|b\n[x](y) \\input{x} 5%"
+    assert r"=\<b\>a\|b \[x\](y) \\input{x} 5%" in read(FOLDER / "README.md")
+    assert r"\textbackslash{}input\{x\} 5\%" in read(FOLDER / "board.tex")
+    assert "<b>" not in read("results/site/board-toy-on-set.html")
+
+
+def test_a_damaged_record_is_named():
+    path = record_of(store("a", 1))
+    path.write_text("{", encoding="utf-8")
+    with pytest.raises(CitebenchError, match=path.name):
+        citebench.leaderboard()
+
+
+def test_reported_figures_stand_apart():
+    store("a", 1)
+    figure = 'task="toy", model="Theirs", data="CS", metric="Gap", value=0.1, source="A paper"'
+    Path("results/reported.toml").write_text(f"figures = [{{{figure}}}]", encoding="utf-8")
+    citebench.leaderboard()
+    assert "Theirs" in read("results/README.md")
+    assert "Theirs" not in read(FOLDER / "README.md")
+
+
+def test_the_home_folder_is_expanded(cli, monkeypatch, tmp_path):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path / "home"))
+    store("a", 1, out="home/mine")
+    store("b", 1, out="home/mine")
+    assert cli("leaderboard ~/mine").code == 0
+    assert Path("home/mine/README.md").exists()
+    assert cli("compare a b --results ~/mine").code == 0
+
+
+def test_a_wrong_type_is_one_message():
+    with pytest.raises(CitebenchError, match="`folder` must be text or a path"):
+        citebench.leaderboard(7)
+
+
+def test_the_results_of_release_0_1_make_a_board(mirror):
+    stored = mirror / "release-0.1/results"
+    for path in stored.glob("*/*/*/*"):
+        copy = "results" / path.relative_to(stored)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, copy)
+    citebench.leaderboard()
+    board = pl.read_csv("results/impact/works/board.csv")
+    assert sorted(board["model"]) == ["mean", "trees"]
+    for model, male in board.select("model", "male").rows():
+        (record,) = stored.glob(f"impact/works/{model}/*.json")
+        table = pl.read_parquet(record.with_suffix(".parquet"))
+        errors = np.abs(table["truth"].log1p() - table["prediction"].clip(0).log1p())
+        assert male == pytest.approx(errors.mean(), abs=1e-6)
+        assert male == pytest.approx(json.loads(read(record))["metrics"]["total"]["male"], abs=1e-6)
