@@ -8,11 +8,19 @@ from citebench.data.corpus import Corpus, Floats, Ints
 from citebench.kit.tables import citation_matrix, membership, row_maxima, row_means
 
 HISTORY_YEARS = 6
+_SPANS = (2, 3, 5)
+# In years: the time in which the weight of a citation falls to 1/e.
+_CITATION_LIFETIME = 2
+_OLDEST_NEW_AGE = 2
 Features = Iterator[tuple[str, Floats | Ints]]
 
 
 def paper_features(corpus: Corpus, rows: Ints) -> tuple[list[str], Floats]:
-    """The names of the features, and their values for some rows. NaN stands for unknown."""
+    """Describe the papers in some `rows` of a `corpus` by their history, neighbours and colleagues.
+
+    Returns the names of the features, and their values in the shape (rows, features). NaN stands
+    for unknown.
+    """
     recent = np.log1p(corpus.citation_counts(corpus.last_full_year - 1))
     total = np.log1p(corpus.citation_counts())
     age = corpus.last_full_year - corpus.years
@@ -38,12 +46,15 @@ def _history(corpus: Corpus, rows: Ints, age: Ints, standing: Floats) -> Feature
     yield "citations a year", (corpus.citation_counts() / counted_years)[rows]
     for back in range(HISTORY_YEARS):
         yield f"citations {back} years back", known_counts(corpus, year - back, year - back)[rows]
-    for span in (2, 3, 5):
+    for span in _SPANS:
         yield f"citations in {span} years", known_counts(corpus, year - span + 1)[rows]
 
 
 def known_counts(corpus: Corpus, first: int | None = None, last: int | None = None) -> Floats:
-    """`citation_counts`, with NaN where counts from outside do not cover all of the years."""
+    """The citations of each paper of a `corpus` from the year `first` through `last`.
+
+    It is NaN where counts from outside do not cover all of those years. Shape: (papers,).
+    """
     return np.where(corpus.is_counted(first, last), corpus.citation_counts(first, last), np.nan)
 
 
@@ -55,13 +66,11 @@ def _neighbours(corpus: Corpus, rows: Ints, signals: dict[str, Floats]) -> Featu
         for signal, values in signals.items():
             yield f"mean {signal} of {name}", row_means(links, values[links.indices])
         yield f"top recent of {name}", row_maxima(links, signals["recent"][links.indices])
-    # Citers with short reference lists say more about each paper on them.
-    weight = np.exp(-signals["age"] / 2)
+    weight = np.exp(-signals["age"] / _CITATION_LIFETIME)
     yield "fading citations", citers @ weight
-    yield (
-        "fading share of reference lists",
-        citers @ (weight / np.maximum(np.diff(cites.indptr), 1)),
-    )
+    # Citers with short reference lists say more about each paper on them.
+    list_lengths = np.maximum(np.diff(cites.indptr), 1)
+    yield "fading share of reference lists", citers @ (weight / list_lengths)
 
 
 def _colleagues(corpus: Corpus, rows: Ints, column: str, signals: dict[str, Floats]) -> Features:
@@ -70,7 +79,7 @@ def _colleagues(corpus: Corpus, rows: Ints, column: str, signals: dict[str, Floa
     own = members[rows]
     paper = np.repeat(rows, np.diff(own.indptr))
     others = members.sum(axis=0)[own.indices] - 1
-    is_new = (corpus.years >= corpus.last_full_year - 2).astype(np.float64)
+    is_new = (corpus.years >= corpus.last_full_year - _OLDEST_NEW_AGE).astype(np.float64)
     yield f"number of {column}", np.diff(own.indptr)
     yield f"most other papers of {column}", row_maxima(own, others)
     for signal, values in (signals | {"newness": is_new}).items():

@@ -11,22 +11,22 @@ __all__ = ["citation_matrix", "incidence", "membership", "read_table", "row_maxi
 
 
 def incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> sparse.csr_array:
-    """A matrix with a 1 for each pair."""
+    """A matrix of a `shape`, with a 1 for each pair of `rows` and `columns`. Repeats add up."""
     pairs = rows.astype(np.int32, copy=False), columns.astype(np.int32, copy=False)
     return sparse.csr_array((np.ones(len(rows), np.float32), pairs), shape=shape)
 
 
 def citation_matrix(corpus: Corpus) -> sparse.csr_array:
-    """Citing papers by cited papers."""
+    """A 1 for each citation of a `corpus`. Shape: (citing papers, cited papers)."""
     citing, cited = (corpus.citations[end].to_numpy() for end in ("citing", "cited"))
     return incidence(citing, cited, (len(corpus), len(corpus)))
 
 
 def membership(corpus: Corpus, column: str, most: int | None = None) -> sparse.csr_array:
-    """Papers by the distinct values of a column, such as `authors` or `venue`.
+    """A 1 for each paper of a `corpus` and each value that it has in a `column`, such as authors.
 
     Values are numbered in order of first appearance. Of a list longer than `most`, the first
-    `most - 1` items and the last one are kept.
+    `most - 1` items and the last one are kept. Shape: (papers, distinct values).
     """
     values = pl.col(column)
     is_list = corpus.papers.schema[column].is_nested()
@@ -34,25 +34,27 @@ def membership(corpus: Corpus, column: str, most: int | None = None) -> sparse.c
         shortened = pl.concat_list(values.list.head(most - 1), values.list.tail(1))
         values = pl.when(values.list.len() > most).then(shortened).otherwise(values)
     pairs = corpus.papers.select(value=values).with_row_index("row")
-    pairs = (pairs.explode("value") if is_list else pairs).drop_nulls().with_row_index("position")
-    codes = (
-        pairs.select(pl.col("position").min().over("value").rank("dense") - 1)
-        .to_series()
-        .to_numpy()
-    )
-    return incidence(
-        pairs["row"].to_numpy(), codes, (len(corpus), int(codes.max()) + 1 if len(codes) else 0)
-    )
+    if is_list:
+        pairs = pairs.explode("value")
+    pairs = pairs.drop_nulls().with_row_index("position")
+    first_position = pl.col("position").min().over("value")
+    codes = pairs.select(first_position.rank("dense") - 1).to_series()
+    return incidence(pairs["row"].to_numpy(), codes.to_numpy(), (len(corpus), codes.n_unique()))
 
 
 def row_means(links: sparse.csr_array, values: Floats) -> Floats:
-    """Each row's mean of `values`, which has one for each stored entry. NaN for an empty row."""
-    means: Floats = _reduce_rows(np.add, links, values) / np.maximum(np.diff(links.indptr), 1)
-    return means
+    """For each row of `links`, the mean of `values`, which has one for each stored entry.
+
+    An empty row gets NaN. Shape: (rows,).
+    """
+    return _reduce_rows(np.add, links, values) / np.maximum(np.diff(links.indptr), 1)
 
 
 def row_maxima(links: sparse.csr_array, values: Floats) -> Floats:
-    """The same, with the largest value."""
+    """For each row of `links`, the largest of `values`, which has one for each stored entry.
+
+    An empty row gets NaN. Shape: (rows,).
+    """
     return _reduce_rows(np.maximum, links, values)
 
 

@@ -1,4 +1,4 @@
-import math
+from math import log, nan
 
 import numpy as np
 import polars as pl
@@ -7,29 +7,32 @@ import pytest
 import citebench
 from citebench.kit.features import paper_features
 
+IDS = "abcd"
 
-def test_features_by_hand():
+
+@pytest.mark.parametrize(
+    ("paper", "feature", "expected"),
+    [
+        ("a", "age", 3),
+        ("a", "citations", 3),
+        ("a", "citations 0 years back", 2),
+        ("a", "citations 2 years back", 1),
+        ("a", "mean age of citers", 2 / 3),
+        ("b", "mean total of references", log(4)),
+        # b's own citation is left out: X's other paper has 3, and Y's has none.
+        ("b", "top total of authors", log(4) / 2),
+        ("b", "mean total of authors", log(4) / 4),
+        ("d", "top total of authors", nan),
+        ("d", "mean age of citers", nan),
+        ("d", "mean total of venue", nan),
+    ],
+)
+def test_features_by_hand(paper, feature, expected):
     papers = pl.DataFrame(
-        {"id": list("abcd"), "year": [2000, 2001, 2003, 2003], "authors": ["X", "X;Y", "Y", ""]}
+        {"id": list(IDS), "year": [2000, 2001, 2003, 2003], "authors": ["X", "X;Y", "Y", ""]}
     )
     citations = pl.DataFrame({"citing": list("bccd"), "cited": list("aaba")})
-    names, values = paper_features(
-        citebench.build_corpus(papers, citations, last_full_year=2003), np.array([1, 0, 3])
-    )
-    b, a, d = (dict(zip(names, row, strict=True)) for row in values)
-    assert [
-        a[name] for name in ("age", "citations", "citations 0 years back", "citations 2 years back")
-    ] == [
-        3,
-        3,
-        2,
-        1,
-    ]
-    assert a["mean age of citers"] == pytest.approx(2 / 3)
-    assert b["mean total of references"] == pytest.approx(math.log(4))
-    # b's own citation is left out: X's other paper has 3, Y's has none.
-    assert b["top total of authors"] == pytest.approx(math.log(4) / 2)
-    assert b["mean total of authors"] == pytest.approx(math.log(4) / 4)
-    assert np.isnan(
-        [d["top total of authors"], d["mean age of citers"], d["mean total of venue"]]
-    ).all()
+    corpus = citebench.build_corpus(papers, citations, last_full_year=2003)
+    asked = "bad"
+    names, values = paper_features(corpus, np.array([IDS.index(name) for name in asked]))
+    assert values[asked.index(paper), names.index(feature)] == pytest.approx(expected, nan_ok=True)
