@@ -1,7 +1,7 @@
 """Source tracing without learning."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 
 import polars as pl
 
@@ -11,11 +11,16 @@ from citebench.kit.references import KEY, by_reference, mentions_in_running_text
 from citebench.kit.saving import Rule
 
 _CUE = re.compile("motivated by|inspired by", re.IGNORECASE)
+# In characters.
 _REACH = 100
+_HEXADECIMAL = 16
 
 
 class Constant(Rule):
+    """The same score for every reference."""
+
     def predict(self, query: TracingQuery) -> pl.DataFrame:
+        """0 for each reference of the `query`."""
         return query.answer(0)
 
 
@@ -23,31 +28,41 @@ class Random(Rule):
     """A hash of the seed and the reference, so that no score depends on the other papers."""
 
     def predict(self, query: TracingQuery) -> pl.DataFrame:
+        """A number from 0 to 1 for each reference of the `query`."""
         keys = query.documents.references.select(KEY).iter_rows()
-        return query.answer([int(digest([self.context.seed, key]), 16) / 16**16 for key in keys])
+        return query.answer([_as_fraction(digest([self.context.seed, key])) for key in keys])
 
 
 class Mentions(Rule):
+    """The more often the text cites a reference, the likelier it is a source."""
+
     def predict(self, query: TracingQuery) -> pl.DataFrame:
+        """The number of mentions of each reference of the `query`."""
         counts = query.documents.mentions.group_by(KEY).len()
         return query.answer(by_reference(query.documents, counts)["len"].fill_null(0))
 
 
 class CueRule(Rule):
-    """1 if a mention starts fewer than 100 characters from the start of a cue."""
+    """A source is cited fewer than 100 characters from the start of a cue like "inspired by"."""
 
     def predict(self, query: TracingQuery) -> pl.DataFrame:
+        """For each reference of the `query`, 1 if some mention is near a cue, or else 0."""
         mentions, texts = mentions_in_running_text(query.documents)
         cues = {
-            paper: [match.start() for match in _CUE.finditer(text)] for paper, text in texts.items()
+            paper: [cue.start() for cue in _CUE.finditer(text)] for paper, text in texts.items()
         }
-        near = [
-            bisect_left(cues[paper], start + _REACH) > bisect_left(cues[paper], start - _REACH + 1)
-            for paper, start in mentions.select("id", "start").iter_rows()
-        ]
-        hits = (
-            mentions.with_columns(near=pl.Series(near, dtype=pl.Boolean))
-            .group_by(KEY)
-            .agg(pl.col("near").any())
+        places = mentions.select("id", "start").iter_rows()
+        near = pl.Series(
+            [_is_near(start, cues[paper]) for paper, start in places], dtype=pl.Boolean
         )
+        hits = mentions.with_columns(near=near).group_by(KEY).agg(pl.col("near").any())
         return query.answer(by_reference(query.documents, hits)["near"].fill_null(False))
+
+
+def _as_fraction(digits: str) -> float:
+    return int(digits, _HEXADECIMAL) / _HEXADECIMAL ** len(digits)
+
+
+def _is_near(start: int, cues: list[int]) -> bool:
+    """Whether one of the `cues`, which ascend, lies within reach."""
+    return bisect_left(cues, start + _REACH) > bisect_right(cues, start - _REACH)

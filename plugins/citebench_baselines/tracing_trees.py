@@ -1,4 +1,4 @@
-"""Gradient-boosted trees on plain features of a reference, and on a score of its contexts' words."""
+"""Boosted trees on plain features of a reference, and on a score of its contexts' words."""
 
 from pathlib import Path
 from typing import Any, ClassVar
@@ -9,13 +9,22 @@ from pydantic import Field
 from scipy import sparse
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from citebench import Documents, Floats, Settings, TracingQuery, TracingTraining
-from citebench.kit.references import KEY, by_reference, mentions_in_context, reference_features
+from citebench import Documents, Floats, TracingQuery, TracingTraining
+from citebench.kit.references import (
+    KEY,
+    by_reference,
+    mentions_in_context,
+    paper_numbers,
+    reference_features,
+)
 from citebench.kit.saving import SavableModel, read_estimators, write_estimators
 from citebench.kit.words import WordScorer, bags
+from citebench_baselines.boosting import UNKNOWN, BoostingSettings
 
 
-class TracingTreesSettings(Settings):
+class TracingTreesSettings(BoostingSettings):
+    """The defaults for source tracing."""
+
     QUICK: ClassVar[dict[str, Any]] = {"rounds": 10}
 
     rounds: int = Field(250, ge=1)
@@ -25,46 +34,51 @@ class TracingTreesSettings(Settings):
 
 
 class TracingTrees(SavableModel):
+    """Classifies each reference as a source or not.
+
+    Attributes
+    ----------
+    scorer
+        Scores the words of the sentences that cite a reference.
+    trees
+        The classifier, whose last feature is that score.
+    """
+
     Settings = TracingTreesSettings
     settings: TracingTreesSettings
+    scorer: WordScorer
+    trees: HistGradientBoostingClassifier
 
     def fit(self, training: TracingTraining) -> None:
+        """Learn from all labelled papers of the `training`."""
         documents = Documents.join([examples.documents for examples in training.labelled])
         labels = np.concatenate([examples.labels for examples in training.labelled])
         features, words = _inputs(documents)
-        self.scorer, scores = WordScorer.fit(
-            words, labels, documents.references["id"].rle_id().to_numpy()
-        )
-        self.trees = HistGradientBoostingClassifier(
-            max_iter=self.settings.rounds,
-            learning_rate=self.settings.learning_rate,
-            max_leaf_nodes=self.settings.leaves,
-            min_samples_leaf=self.settings.min_leaf,
-            max_features=0.3,
-            early_stopping=False,
-            random_state=self.context.seed,
-        ).fit(np.column_stack([features, scores]), labels)
+        self.scorer, scores = WordScorer.fit(words, labels, paper_numbers(documents.references))
+        options = self.settings.booster_options(self.context.seed)
+        self.trees = HistGradientBoostingClassifier(max_iter=self.settings.rounds, **options)
+        self.trees.fit(np.column_stack([features, scores]), labels)
 
     def predict(self, query: TracingQuery) -> pl.DataFrame:
+        """For each reference of the `query`, the probability that it is a source."""
         features, words = _inputs(query.documents)
-        return query.answer(
-            self.trees.predict_proba(np.column_stack([features, self.scorer.score(words)]))[:, 1]
-        )
+        by_class = self.trees.predict_proba(np.column_stack([features, self.scorer.score(words)]))
+        return query.answer(by_class[:, 1])
 
     def write_state(self, folder: Path) -> None:
+        """Write the trees and the weights of the words into the `folder`."""
         write_estimators([self.trees, self.scorer.weights], folder / "trees.skops")
 
     def read_state(self, folder: Path) -> None:
+        """Read the trees and the weights of the words from the `folder`."""
         self.trees, weights = read_estimators(folder / "trees.skops")
         self.scorer = WordScorer(weights)
 
 
 def _inputs(documents: Documents) -> tuple[Floats, sparse.csr_matrix]:
+    """For each reference, its plain features and the words of the sentences that cite it."""
     mentions = mentions_in_context(documents)
-    contexts = by_reference(
-        documents,
-        mentions.group_by(KEY).agg(pl.col("text").unique(maintain_order=True).str.join(" ")),
-    )
-    return reference_features(documents, mentions).fill_null(-100).to_numpy(), bags(
-        contexts["text"]
-    )
+    features = reference_features(documents, mentions).fill_null(UNKNOWN)
+    sentences = pl.col("text").unique(maintain_order=True).str.join(" ")
+    contexts = by_reference(documents, mentions.group_by(KEY).agg(sentences))
+    return features.to_numpy(), bags(contexts["text"])

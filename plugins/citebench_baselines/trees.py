@@ -1,9 +1,10 @@
 """Gradient-boosted trees on plain features."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import repeat
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import polars as pl
@@ -11,13 +12,26 @@ from numpy.typing import NDArray
 from pydantic import Field
 from sklearn.ensemble import HistGradientBoostingRegressor
 
-import citebench
 from citebench import Corpus, Floats, Ints, Query, Training
 from citebench.kit.features import paper_features
 from citebench.kit.saving import SavableModel, read_estimators, write_estimators
+from citebench_baselines.boosting import UNKNOWN, BoostingSettings
+
+# One round in this many fits the mean.
+_ROUNDS_FOR_EACH_OF_THE_MEAN = 3
+# The Poisson loss is undefined if every label is 0.
+_ALMOST_ZERO = 1e-9
 
 
-class TreesSettings(citebench.Settings):
+class TreesSettings(BoostingSettings):
+    """The settings of `trees` for citation counts.
+
+    Attributes
+    ----------
+    cuts, cut_decay
+        The years of training examples, and the weight of each relative to the next newer one.
+    """
+
     QUICK: ClassVar[dict[str, Any]] = {"rounds": 10, "min_leaf": 3}
 
     cuts: int = Field(5, ge=1)
@@ -37,118 +51,117 @@ class CohortTreesSettings(TreesSettings):
     leaves: int = Field(6, ge=2)
 
 
+@dataclass(frozen=True)
 class MedianBooster:
-    """Boosts the mean of the log count, then corrects it towards the median, which is what MALE rewards.
+    """Boosts the mean of the log count, then corrects it towards the median, which MALE rewards.
 
     Absolute error alone stalls: most labels tie at 0, and so does the median of nearly every leaf.
+
+    Attributes
+    ----------
+    mean, correction
+        The two boosters. The second has the first's prediction as one more feature.
     """
 
-    def __init__(
-        self, mean: HistGradientBoostingRegressor, correction: HistGradientBoostingRegressor
-    ) -> None:
-        self.mean, self.correction = mean, correction
+    mean: HistGradientBoostingRegressor
+    correction: HistGradientBoostingRegressor
 
     @classmethod
     def fit(
         cls, features: Floats, logs: Floats, weights: Floats, settings: TreesSettings, seed: int
-    ) -> "MedianBooster":
-        def booster(loss: str, rounds: int) -> HistGradientBoostingRegressor:
-            return HistGradientBoostingRegressor(
-                loss=loss,
-                max_iter=rounds,
-                learning_rate=settings.learning_rate,
-                max_leaf_nodes=settings.leaves,
-                min_samples_leaf=settings.min_leaf,
-                max_features=0.3,
-                early_stopping=False,
-                random_state=seed,
-            )
+    ) -> Self:
+        """Fit both boosters, under some `settings` and a `seed`.
 
-        first_rounds = max(1, settings.rounds // 3)
-        # The Poisson loss is undefined if every label is 0.
-        mean = booster("poisson", first_rounds).fit(features, logs + 1e-9, weights)
-        means = mean.predict(features)
-        correction = booster("absolute_error", settings.rounds - first_rounds)
+        `features` has the shape (examples, features). `logs`, which are ln(1 + count), and
+        `weights` have one value for each example.
+        """
+        options = settings.booster_options(seed)
+        mean_rounds = max(1, settings.rounds // _ROUNDS_FOR_EACH_OF_THE_MEAN)
+        mean = HistGradientBoostingRegressor(loss="poisson", max_iter=mean_rounds, **options)
+        means = mean.fit(features, logs + _ALMOST_ZERO, weights).predict(features)
+        correction = HistGradientBoostingRegressor(
+            loss="absolute_error", max_iter=settings.rounds - mean_rounds, **options
+        )
         return cls(mean, correction.fit(_joined(features, means), logs - means, weights))
 
     def predict(self, features: Floats) -> Floats:
+        """ln(1 + count) for each row of `features`."""
         means = self.mean.predict(features)
-        logs: Floats = means + self.correction.predict(_joined(features, means))
-        return logs.clip(0)
+        return (means + self.correction.predict(_joined(features, means))).clip(0)
 
 
 class Trees(SavableModel):
-    """Trains on the examples of several cuts, the newer ones weighing more. A sequence has a booster for each step."""
+    """Trains on the examples of several cuts, the newer ones weighing more.
+
+    Attributes
+    ----------
+    boosters
+        One for each step of a sequence, or else one.
+    """
 
     Settings = TreesSettings
     settings: TreesSettings
+    boosters: list[MedianBooster]
 
     def fit(self, training: Training) -> None:
-        cuts, self.boosters = training.recent(self.settings.cuts), []
+        """Learn from the latest cuts of the `training` whose windows have ended."""
+        settings, seed = self.settings, self.context.seed
+        cuts = training.recent(settings.cuts)
         logs = np.log1p(np.concatenate([_by_step(cut.labels) for cut in cuts]))
         scored = np.concatenate([_by_step(cut.scored) for cut in cuts])
-        weights = np.concatenate(
-            [
-                np.full(len(cut), self.settings.cut_decay ** (cuts[0].year - cut.year))
-                for cut in cuts
-            ]
-        )
+        cut_weights = [settings.cut_decay ** (cuts[0].year - cut.year) for cut in cuts]
+        weights = np.repeat(cut_weights, [len(cut) for cut in cuts])
+        self.boosters = []
         for step, features in enumerate(self._features_by_step(cuts)):
             # A window's first years may hold no training paper.
             rows = scored[:, step] if scored[:, step].any() else scored[:, -1]
             self.boosters.append(
-                MedianBooster.fit(
-                    features[rows],
-                    logs[rows, step],
-                    weights[rows],
-                    self.settings,
-                    self.context.seed,
-                )
+                MedianBooster.fit(features[rows], logs[rows, step], weights[rows], settings, seed)
             )
 
     def predict(self, query: Query) -> pl.DataFrame:
+        """The median count of each target of the `query`."""
         steps = zip(self.boosters, self._features_by_step([query]), strict=True)
         logs = np.stack([booster.predict(features) for booster, features in steps], axis=1)
-        rising = np.minimum.accumulate(logs[:, ::-1], axis=1)[
-            :, ::-1
-        ]  # counts add up, so no step exceeds the next
+        # Counts add up, so no step exceeds the next.
+        rising = np.fliplr(np.minimum.accumulate(np.fliplr(logs), axis=1))
         return query.answer(np.expm1(rising).reshape(query.scored.shape))
 
     def features(self, corpus: Corpus, rows: Ints) -> Floats:
-        # Below every real value, so a split can set it apart; a column of NaN alone could not be binned.
-        return np.nan_to_num(paper_features(corpus, rows)[1], nan=-100, copy=False)
+        """The features of some `rows` of a `corpus`. Shape: (rows, features)."""
+        _, values = paper_features(corpus, rows)
+        return np.nan_to_num(values, nan=UNKNOWN, copy=False)
+
+    def write_state(self, folder: Path) -> None:
+        """Write the boosters into the `folder`."""
+        write_estimators([vars(booster) for booster in self.boosters], folder / "booster.skops")
+
+    def read_state(self, folder: Path) -> None:
+        """Read the boosters from the `folder`."""
+        pairs = read_estimators(folder / "booster.skops")
+        self.boosters = [MedianBooster(**pair) for pair in pairs]
 
     def _features_by_step(self, queries: Sequence[Query]) -> Iterator[Floats]:
         first = queries[0]
         if first.same_year:
-            # A row that is not yet in a year's graph is not scored there, so any other may stand in.
-            cuts = (
-                first.corpus.cut(max(year, first.corpus.years[0]))
-                for year in first.step_years.tolist()
-            )
+            years = first.step_years.clip(first.corpus.years[0]).tolist()
+            cuts = map(first.corpus.cut, years)
+            # A row that is not yet in a year's graph is not scored there, so any may stand in.
             return (self.features(cut, np.minimum(first.rows, len(cut) - 1)) for cut in cuts)
         features = np.concatenate([self.features(query.corpus, query.rows) for query in queries])
         return repeat(features, first.horizon if first.stepwise else 1)
 
-    def write_state(self, folder: Path) -> None:
-        write_estimators([vars(booster) for booster in self.boosters], folder / "booster.skops")
-
-    def read_state(self, folder: Path) -> None:
-        self.boosters = [
-            MedianBooster(**pair) for pair in read_estimators(folder / "booster.skops")
-        ]
-
 
 class CohortTrees(Trees):
-    """New papers have no history, so the lengths of their title and abstract are worth adding."""
+    """For cold start, where the targets have no history."""
 
     Settings = CohortTreesSettings
 
     def features(self, corpus: Corpus, rows: Ints) -> Floats:
-        lengths = corpus.papers[rows].select(
-            pl.col("title", "abstract").str.len_chars().fill_null(0).cast(pl.Float32)
-        )
-        return np.hstack([super().features(corpus, rows), lengths.to_numpy()])
+        """Those of `Trees` for some `rows` of a `corpus`, and the lengths of title and abstract."""
+        lengths = pl.col("title", "abstract").str.len_chars().fill_null(0).cast(pl.Float32)
+        text_features = corpus.papers[rows].select(lengths).to_numpy()
+        return np.hstack([super().features(corpus, rows), text_features])
 
 
 def _by_step(values: NDArray[Any]) -> NDArray[Any]:
