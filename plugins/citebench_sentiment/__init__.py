@@ -12,11 +12,22 @@ _PUBLISHED = {
 @hookimpl
 def register_models() -> list[ModelSpec]:
     published = [
-        ModelSpec(name, f"{__name__}.model:{target}", summary, task="sentiment", kind="published")
+        ModelSpec(
+            name,
+            f"{__name__}.model:{target}",
+            summary,
+            task="sentiment",
+            kind="published",
+            paper="Citation Sentiment Changes Analysis",
+            authors="Haixia Liu",
+        )
         for name, (target, summary) in _PUBLISHED.items()
     ]
-    summary = "k-means on the length of the sequence alone"
-    return [
-        *published,
-        ModelSpec("length", f"{__name__}.model:Length", summary, task="sentiment", kind="baseline"),
-    ]
+    control = ModelSpec(
+        "length",
+        f"{__name__}.model:Length",
+        "k-means on the length of the sequence alone",
+        task="sentiment",
+        kind="baseline",
+    )
+    return [*published, control]
