@@ -3,7 +3,18 @@
 from citebench._support.files import digest
 from citebench._support.progress import progress
 from citebench._support.web import WebError, request
+from citebench.data.corpus import rows_of
 from citebench.data.formats.batch import Batch, Chunks, Reading
 from citebench.metrics import silhouette
 
-__all__ = ["Batch", "Chunks", "Reading", "WebError", "digest", "progress", "request", "silhouette"]
+__all__ = [
+    "Batch",
+    "Chunks",
+    "Reading",
+    "WebError",
+    "digest",
+    "progress",
+    "request",
+    "rows_of",
+    "silhouette",
+]

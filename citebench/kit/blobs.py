@@ -4,39 +4,44 @@ import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 
-from citebench._support.files import cache_dir
+from citebench._support.files import cache_dir, reporting_full_disk
 from citebench.errors import CitebenchError
+
+_WAIT_SECONDS = 60
 
 
 class BlobCache:
-    """Bytes by key, in one SQLite file of the cache folder. Processes and threads may share it."""
+    """Bytes by key, in the cache's SQLite file of this `name`. Processes may share it."""
 
     def __init__(self, name: str) -> None:
         self.path = cache_dir() / f"{name}.sqlite"
 
     def get(self, keys: Sequence[str]) -> dict[str, bytes]:
-        """The values of those keys that are stored."""
+        """The values of those `keys` that are stored."""
         with self._connection() as database:
-            rows = [
-                database.execute("SELECT key, value FROM blobs WHERE key = ?", (key,)).fetchone()
-                for key in keys
-            ]
+            query = "SELECT key, value FROM blobs WHERE key = ?"
+            rows = [database.execute(query, (key,)).fetchone() for key in keys]
         return dict(filter(None, rows))
 
     def put(self, values: Mapping[str, bytes]) -> None:
+        """Store all the `values`, by key, or none. A key that is stored keeps its value."""
         with self._connection() as database:
             database.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?)", values.items())
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with closing(sqlite3.connect(self.path, timeout=60)) as database, database:
-                database.execute(
-                    "CREATE TABLE IF NOT EXISTS blobs (key TEXT PRIMARY KEY, value BLOB)"
-                )
-                yield database
+            with reporting_full_disk(self.path):
+                self.path.parent.mkdir(parents=True, exist_ok=True)
+                connection = sqlite3.connect(self.path, timeout=_WAIT_SECONDS)
+                with closing(connection) as database, database:
+                    database.execute(
+                        "CREATE TABLE IF NOT EXISTS blobs (key TEXT PRIMARY KEY, value BLOB)"
+                    )
+                    yield database
         except sqlite3.Error as error:
+            is_full = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
+            advice = "Free some space, and try again." if is_full else "It is safe to delete."
             raise CitebenchError(
-                f"The cache {self.path} cannot be used: {error}. It is safe to delete."
+                f"The cache {self.path} cannot be used: {error}. {advice}"
             ) from error

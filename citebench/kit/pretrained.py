@@ -2,25 +2,43 @@
 
 from typing import Any
 
-from citebench._support.files import content_hash, digest
+from safetensors import SafetensorError
+
+from citebench._support.files import content_hash, digest, user_path
 from citebench.errors import CitebenchError
 
 
 def checkpoint_identity(name: str) -> str:
-    """A cache key for a checkpoint. A local one can be trained further under the same name, so its files count."""
-    return digest([name, content_hash(name) or []])
+    """A cache key for the checkpoint of this `name`.
+
+    A local one can be trained further under the same name, so all its files are hashed. That takes
+    seconds, so keep the result.
+    """
+    return digest([name, content_hash(user_path(name)) or []])
 
 
 def load_checkpoint(name: str, advice: str = "", auto_class: str = "AutoModel") -> tuple[Any, Any]:
-    """The tokenizer and the float32 network of a checkpoint on the Hugging Face Hub, or in a folder."""
+    """The tokenizer and the float32 network of a checkpoint.
+
+    Parameters
+    ----------
+    name
+        Its name on the Hugging Face Hub, or its folder.
+    advice
+        Ends the error if it cannot be had.
+    auto_class
+        The class of transformers that loads it.
+    """
     import transformers  # takes seconds, which cached results do without
 
     transformers.logging.disable_progress_bar()
+    # A name on the Hub is no path, and must keep its slash on Windows.
+    source = str(user_path(name)) if name.startswith("~") else name
     try:
-        network = getattr(transformers, auto_class).from_pretrained(name, dtype="float32")
-        return transformers.AutoTokenizer.from_pretrained(name), network.eval()
-    except (OSError, ValueError) as error:
-        cause = str(error).strip().splitlines()[0]
+        network = getattr(transformers, auto_class).from_pretrained(source, dtype="float32")
+        return transformers.AutoTokenizer.from_pretrained(source), network.eval()
+    except (OSError, ValueError, SafetensorError) as error:
+        cause = str(error).strip().partition("\n")[0]
         raise CitebenchError(
             f"The weights of {name!r} could not be had: {cause} {advice}".strip()
         ) from error

@@ -1,56 +1,43 @@
-"""The one training loop: seeded, with early stopping, a progress bar, and checkpoints to resume from."""
+"""The one training loop: seeded, with early stopping, curves, and checkpoints to resume from."""
 
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, Literal, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 import torch
-from pydantic import Field
 from torch import Tensor, nn
 
 from citebench._support.processes import cores
 from citebench._support.progress import log, progress
 from citebench.errors import ModelError
 from citebench.kit import checkpoint
-from citebench.model import Context, Notes, Settings
+from citebench.kit.settings import TrainingSettings, ValidatedSettings
+from citebench.model import Context, Notes
 
 CHECKPOINT_SECONDS = 10.0
+# A checkpoint that takes longer than this to write is written less often.
+_QUICK_WRITE_SECONDS = 0.5
 _WARM_UP_SHARE = 0.05
-Part = TypeVar("Part")
+_SEEDS = 2**63
+BatchPart = TypeVar("BatchPart")
 Item = TypeVar("Item")
 
 
-class TrainingSettings(Settings):
-    """The settings of the loop; see docs/kit.md."""
-
-    DECOUPLED_DECAY: ClassVar[bool] = False
-    QUICK: ClassVar[dict[str, Any]] = {"max_steps": 4, "validations": 2, "batch_size": 16}
-
-    epochs: int = Field(10, ge=1)
-    max_steps: int | None = Field(None, ge=1)
-    batch_size: int = Field(64, ge=1)
-    learning_rate: float = Field(1e-3, gt=0)
-    weight_decay: float = Field(0.0, ge=0)
-    schedule: Literal["constant", "cosine"] = "cosine"
-    clip_norm: float = Field(5.0, gt=0)
-    validations: int | None = Field(10, ge=1)
-    patience: int | None = Field(None, ge=1)
-    precision: Literal["auto", "float32", "bfloat16"] = "auto"
-
-
 @dataclass(frozen=True)
-class Objective(Generic[Part]):
+class Objective(Generic[BatchPart]):
     """What to train on.
 
     Attributes
     ----------
+    steps_per_epoch
+        How many batches cover the examples once.
     batch
-        The parts of a step's batch, from its number and a generator seeded for that step. It keeps no
-        state, so that a resumed run repeats an unbroken one, and it may run ahead in another thread.
+        The parts of a step's batch, from its number and a generator seeded for that step. It keeps
+        no state, so that a resumed run repeats an unbroken one. It may run ahead in another thread.
     loss
         A part's share of the batch's loss. Parts are run one at a time, which bounds the memory.
     error
@@ -58,13 +45,18 @@ class Objective(Generic[Part]):
     """
 
     steps_per_epoch: int
-    batch: Callable[[int, np.random.Generator], Sequence[Part]]
-    loss: Callable[[Part], Tensor]
-    error: Callable[[], float | None]
+    batch: Callable[[int, np.random.Generator], Sequence[BatchPart]]
+    loss: Callable[[BatchPart], Tensor]
+    error: Callable[[], float | None] = lambda: None
+
+
+def epoch_rng(seed: int, epoch: int) -> np.random.Generator:
+    """The generator that orders the examples of an `epoch`, in the run with this `seed`."""
+    return np.random.default_rng([seed, epoch, 1])  # the 1 sets it apart from a step's generator
 
 
 def make_optimizer(network: nn.Module, settings: TrainingSettings) -> torch.optim.Optimizer:
-    """Adam, or AdamW where the model's weight decay is decoupled."""
+    """Adam for the `network`, or AdamW where its `settings` decouple the weight decay."""
     adam = torch.optim.AdamW if settings.DECOUPLED_DECAY else torch.optim.Adam
     return adam(
         network.parameters(), settings.learning_rate, weight_decay=settings.weight_decay, fused=True
@@ -74,98 +66,95 @@ def make_optimizer(network: nn.Module, settings: TrainingSettings) -> torch.opti
 def take_step(
     network: nn.Module,
     optimizer: torch.optim.Optimizer,
-    parts: Sequence[Part],
-    loss: Callable[[Part], Tensor],
+    parts: Sequence[BatchPart],
+    loss: Callable[[BatchPart], Tensor],
     clip: float,
-) -> None:
-    """One update from the parts of one batch."""
+) -> float:
+    """Let the `optimizer` update the `network` once. Returns the sum of the `loss` of the `parts`.
+
+    The gradient is clipped to the norm `clip`.
+    """
     network.train()
     optimizer.zero_grad()
+    total = 0.0
     for part in parts:
-        loss(part).backward()
+        value = loss(part)
+        value.backward()
+        total += value.item()
     if not nn.utils.clip_grad_norm_(network.parameters(), clip, foreach=True).isfinite():
         raise ModelError(
             "Training diverged: the gradient is not finite. Try a lower learning_rate."
         )
     optimizer.step()
+    return total
 
 
 def train(
     network: nn.Module,
-    objective: Objective[Part],
+    objective: Objective[BatchPart],
     settings: TrainingSettings,
     context: Context,
     notes: Notes,
+    track: Callable[..., None] = lambda step, **values: None,
 ) -> None:
-    """Train the network, and leave it with the weights that had the lowest validation error."""
-    steps = min(settings.epochs * objective.steps_per_epoch, settings.max_steps or 2**62)
-    check_every = (
-        math.ceil(steps / settings.validations)
-        if settings.validations
-        else objective.steps_per_epoch
-    )
-    optimizer = make_optimizer(network, settings)
+    """Train a `network` on an `objective`, and leave it with the weights that validated best.
+
+    Parameters
+    ----------
+    settings
+        Unless they are `ValidatedSettings`, the error is checked after each epoch.
+    context
+        Gives the seed, and the folder of the checkpoint.
+    notes
+        Receive the numbers of steps and epochs, and the best step with its error.
+    track
+        Is called like `Model.track`, with `train_loss` and `valid_error`. A resumed training first
+        repeats the earlier calls.
+    """
+    loop = _Loop(network, objective, settings, context.seed, track)
     path = context.workdir and context.workdir / "checkpoint.safetensors"
-    standing, best = checkpoint.Standing(), checkpoint.Weights()
     if path and path.is_file():
-        standing, best = checkpoint.read(path, network, optimizer)
-        notes.earlier_seconds = standing.seconds
-        notes.details["resumed_at_step"] = standing.step
-        log.info("Resuming at step %d of %d", standing.step, steps)
+        loop.resume(*checkpoint.read(path, network, loop.optimizer))
+        notes.earlier_seconds = loop.state.seconds
+        notes.details["resumed_at_step"] = loop.state.step
+        log.info("Resuming at step %d of %d", loop.state.step, loop.steps)
 
-    def build(step: int) -> tuple[Sequence[Part], int]:
-        rng = np.random.default_rng([context.seed, step])
-        return objective.batch(step, rng), int(rng.integers(2**63))
-
-    started = time.monotonic()
+    state, started = loop.state, time.monotonic()
     next_save = started + CHECKPOINT_SECONDS
-    with progress("Training", steps, standing.step) as bar:
-        for parts, dropout_seed in built_ahead(
-            build, range(standing.step, steps), next(network.parameters()).device
-        ):
-            if standing.checks_since_best == settings.patience:
+    device = next(network.parameters()).device
+    with progress("Training", loop.steps, state.step) as bar:
+        for parts, dropout_seed in built_ahead(loop.build, range(state.step, loop.steps), device):
+            if loop.is_finished:
                 break
-            torch.manual_seed(dropout_seed)
-            optimizer.param_groups[0]["lr"] = settings.learning_rate * _rate_factor(
-                settings, standing.step, steps
-            )
-            take_step(network, optimizer, parts, objective.loss, settings.clip_norm)
-            standing.step += 1
+            error = loop.advance(parts, dropout_seed)
             bar.advance()
-            if (standing.step % check_every == 0 or standing.step == steps) and (
-                error := objective.error()
-            ) is not None:
-                standing.checks_since_best += 1
-                if standing.best_error is None or error < standing.best_error:
-                    standing.best_step, standing.best_error, standing.checks_since_best = (
-                        standing.step,
-                        error,
-                        0,
-                    )
-                    best = {name: tensor.clone() for name, tensor in network.state_dict().items()}
-                bar.note(f"validation error {error:.4f} at step {standing.step} of {steps}")
-            if path and ((now := time.monotonic()) >= next_save or standing.step == steps):
-                standing.seconds = notes.earlier_seconds + now - started
-                checkpoint.write(path, standing, network, optimizer, best)
-                # A checkpoint that takes more than half a second to write is written less often.
-                next_save = now + CHECKPOINT_SECONDS * max(1, 2 * (time.monotonic() - now))
-    if best:
-        network.load_state_dict(best)
+            if error is not None:
+                bar.note(f"validation error {error:.4f} at step {state.step} of {loop.steps}")
+            now = time.monotonic()
+            if path and (now >= next_save or loop.is_finished):
+                state.seconds = notes.earlier_seconds + now - started
+                checkpoint.write(path, state, network, loop.optimizer, loop.best)
+                writing = time.monotonic() - now
+                next_save = now + CHECKPOINT_SECONDS * max(1, writing / _QUICK_WRITE_SECONDS)
+    if loop.best:
+        network.load_state_dict(loop.best)
     network.zero_grad()
-    epochs = round(standing.step / objective.steps_per_epoch, 2)
     notes.details |= {
-        "steps": standing.step,
-        "epochs": epochs,
-        "stopped_early": standing.step < steps,
-        "best_step": standing.best_step,
-        "valid_error": standing.best_error,
+        "steps": state.step,
+        "epochs": round(state.step / objective.steps_per_epoch, 2),
+        "stopped_early": state.step < loop.steps,
+        "best_step": state.best_step,
+        "valid_error": state.best_error,
     }
 
 
 def built_ahead(
     build: Callable[[int], Item], numbers: range, device: torch.device
 ) -> Iterator[Item]:
-    """Yield `build(n)` for each number. Where a core is free, the next is built while this one is used."""
+    """Yield `build(n)` for each of the `numbers`.
+
+    Where the work on `device` leaves a core free, the next item is built while this one is used.
+    """
     if device.type == "cpu" and torch.get_num_threads() >= cores():
         yield from map(build, numbers)
         return
@@ -177,7 +166,87 @@ def built_ahead(
             yield waiting.pop(0).result()
 
 
-def _rate_factor(settings: TrainingSettings, step: int, steps: int) -> float:
-    if settings.schedule == "constant":
-        return 1.0
-    return min((step + 1) / (_WARM_UP_SHARE * steps), (1 + math.cos(math.pi * step / steps)) / 2)
+class _Loop(Generic[BatchPart]):
+    """The steps of one training, with their validation and their curves."""
+
+    def __init__(
+        self,
+        network: nn.Module,
+        objective: Objective[BatchPart],
+        settings: TrainingSettings,
+        seed: int,
+        track: Callable[..., None],
+    ) -> None:
+        self._network = network
+        self._objective = objective
+        self._settings = settings
+        self._seed = seed
+        self._track = track
+        self.optimizer = make_optimizer(network, settings)
+        self.state = checkpoint.TrainingState()
+        self.best = checkpoint.Weights()
+        all_epochs = settings.epochs * objective.steps_per_epoch
+        self.steps = min(all_epochs, settings.max_steps or all_epochs)
+        self._check_every = objective.steps_per_epoch
+        self._patience = None
+        if isinstance(settings, ValidatedSettings):
+            self._patience = settings.patience
+            if settings.validations:
+                self._check_every = math.ceil(self.steps / settings.validations)
+
+    @property
+    def is_finished(self) -> bool:
+        return self.state.step == self.steps or self.state.checks_since_best == self._patience
+
+    def resume(self, state: checkpoint.TrainingState, best: checkpoint.Weights) -> None:
+        self.state, self.best = state, best
+        for step, loss in state.loss.points:
+            self._track(step, train_loss=loss)
+        for step, error in state.error.points:
+            self._track(step, valid_error=error)
+
+    def build(self, step: int) -> tuple[Sequence[BatchPart], int]:
+        """A step's batch, and the seed of its dropout."""
+        rng = np.random.default_rng([self._seed, step])
+        return self._objective.batch(step, rng), int(rng.integers(_SEEDS))
+
+    def advance(self, parts: Sequence[BatchPart], dropout_seed: int) -> float | None:
+        """Take one step. Returns the validation error, if this step checks it."""
+        state, settings = self.state, self._settings
+        torch.manual_seed(dropout_seed)
+        self.optimizer.param_groups[0]["lr"] = settings.learning_rate * self._rate_factor()
+        state.loss.add(
+            take_step(
+                self._network, self.optimizer, parts, self._objective.loss, settings.clip_norm
+            )
+        )
+        state.step += 1
+        error = self._validate()
+        if self.is_finished or state.loss.is_due(state.step, self.steps):
+            self._track(state.step, train_loss=state.loss.close(state.step))
+        if error is not None and (self.is_finished or state.error.is_due(state.step, self.steps)):
+            state.error.points.append((state.step, error))
+            self._track(state.step, valid_error=error)
+        return error
+
+    def _validate(self) -> float | None:
+        state = self.state
+        is_due = state.step % self._check_every == 0 or state.step == self.steps
+        error = self._objective.error() if is_due else None
+        if error is None:
+            return None
+        state.checks_since_best += 1
+        if state.best_error is None or error < state.best_error:
+            state.best_step = state.step
+            state.best_error = float(error)
+            state.checks_since_best = 0
+            weights = self._network.state_dict()
+            self.best = {name: tensor.clone() for name, tensor in weights.items()}
+        return float(error)
+
+    def _rate_factor(self) -> float:
+        if self._settings.schedule == "constant":
+            return 1.0
+        step = self.state.step
+        warm_up = (step + 1) / (_WARM_UP_SHARE * self.steps)
+        return min(warm_up, (1 + math.cos(math.pi * step / self.steps)) / 2)

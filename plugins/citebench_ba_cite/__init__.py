@@ -10,6 +10,13 @@ def register_models() -> list[ModelSpec]:
     )
     return [
         ModelSpec(
-            "ba-cite", f"{__name__}.model:BaCite", summary, task="cold-start", kind="published"
+            "ba-cite",
+            f"{__name__}.model:BaCite",
+            summary,
+            task="cold-start",
+            kind="published",
+            paper="From Newborn to Impact: Bias-Aware Citation Prediction (WWW, 2026)",
+            authors="Lu, Wu, Xu, Li, Liu, Ding, Sun, Lu and Zhang",
+            code="https://github.com/Maekfei/BACite-WWW26",
         )
     ]

@@ -1,18 +1,18 @@
 """The settings of BA-Cite; docs/models/ba-cite.md explains them."""
 
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Self, get_args
-from urllib.parse import urlsplit
+from typing import Any, ClassVar, Self
 
 from pydantic import Field, model_validator
 
-from citebench.kit.neural import NeuralSettings
-
-Agent = Literal["author", "venue", "reproducibility", "collaboration", "hotness", "quality"]
-KEY_VARIABLE, URL_VARIABLE = "CITEBENCH_LLM_KEY", "CITEBENCH_LLM_URL"
+from citebench.kit.chat import check_url
+from citebench.kit.marks import AGENTS, Agent
+from citebench.kit.settings import Heads, NeuralSettings, Preset
 
 
 class BaCiteSettings(NeuralSettings):
+    """The settings of `ba-cite`."""
+
     PAPER: ClassVar[dict[str, Any]] = {
         "width": 128,
         "cuts": 9,
@@ -25,8 +25,9 @@ class BaCiteSettings(NeuralSettings):
     }
     DECOUPLED_DECAY = True
 
+    preset: Preset = "default"
     width: int = Field(128, ge=1)
-    heads: int = Field(4, ge=1)
+    heads: Heads = 4
     dropout: float = Field(0.4, ge=0, lt=1)
     fanout: int = Field(10, ge=1)
     cuts: int = Field(20, ge=1)
@@ -41,27 +42,26 @@ class BaCiteSettings(NeuralSettings):
     what_if: bool = True
     calibration: bool = True
     adversary: bool = True
-    agents: tuple[Agent, ...] = get_args(Agent)
+    agents: tuple[Agent, ...] = AGENTS
 
     venue_ranking: Path | None = None
     language_model: str | None = Field(None, min_length=1)
     language_url: str | None = None
 
+    def unused(self) -> dict[str, str]:
+        """The settings of a stage or of agents that are left out."""
+        unused = {}
+        if not self.two_stage:
+            unused["calibration"] = "with two_stage=false"
+        if "venue" not in self.agents:
+            unused["venue_ranking"] = "without the agent venue"
+        if not set(self.agents) - {"hotness"}:
+            unused |= dict.fromkeys(
+                ("language_model", "language_url"), "without an agent that asks"
+            )
+        return unused
+
     @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        if self.width % self.heads:
-            raise ValueError(f"width ({self.width}) must be a multiple of heads ({self.heads})")
-        if self.language_url is not None:
-            url = urlsplit(self.language_url)
-            # Settings are stored in the result, so nothing that could be a key is let in, or repeated here.
-            if "@" in url.netloc or url.query or url.fragment:
-                raise ValueError(
-                    f"language_url must hold no password and no query; put the key in {KEY_VARIABLE}"
-                )
-            if url.scheme not in {"http", "https"} or not url.hostname:
-                raise ValueError("language_url must be an address such as http://localhost:8000/v1")
-            if not self.language_model:
-                raise ValueError(
-                    "language_url also needs language_model, the name that the server knows"
-                )
+    def _url_is_fit(self) -> Self:
+        check_url(self.language_url, self.language_model)
         return self

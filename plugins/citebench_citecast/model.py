@@ -12,7 +12,9 @@ from sklearn.linear_model import PoissonRegressor
 from torch import Tensor
 
 from citebench import CitebenchError, Floats, Ints, Query, Training
-from citebench.kit.network import NetworkModel, NetworkSettings
+from citebench.kit.saving import Learned
+from citebench.kit.settings import TrainingSettings
+from citebench.kit.trained import TrainedModel
 from citebench.kit.training import Objective
 from citebench_citecast.features import Features, Group
 from citebench_citecast.field import Field, Standing
@@ -33,7 +35,7 @@ _AT_ONCE = 20_000
 Batch = tuple[Tensor, Tensor, Tensor]
 
 
-class CitecastSettings(NetworkSettings):
+class CitecastSettings(TrainingSettings):
     DECOUPLED_DECAY = True
     QUICK: ClassVar[dict[str, Any]] = {"max_steps": 10, "members": 2}
 
@@ -51,25 +53,20 @@ class CitecastSettings(NetworkSettings):
     clip_norm: float = Setting(100.0, gt=0)
 
 
-class Citecast(NetworkModel):
+class Citecast(TrainedModel):
     """Learns from every cut, the latest ones with the windows that have ended."""
 
     Settings = CitecastSettings
     settings: CitecastSettings
     network: Ensemble
     COHORTS: ClassVar[bool] = False
-
-    @property
-    def width(self) -> int:
-        return self.settings.width
+    # The number of features, the horizon, and the slopes and intercept of ln(mean / median).
+    features: Learned[int]
+    horizon: Learned[int]
+    mean_factor: Learned[list[float]]
 
     def make_network(self) -> Ensemble:
-        return Ensemble(
-            self.settings.members,
-            self.notes.details["features"],
-            self.width,
-            self.notes.details["horizon"],
-        )
+        return Ensemble(self.settings.members, self.features, self.settings.width, self.horizon)
 
     def fit(self, training: Training) -> None:
         super().fit(training)
@@ -83,14 +80,15 @@ class Citecast(NetworkModel):
         factor = PoissonRegressor(alpha=1e-3).fit(
             _of_the_mean(median, spread)[known], ratios + 1e-9, shares
         )
-        self.notes.details["mean_factor"] = [*factor.coef_.tolist(), float(factor.intercept_)]
+        self.mean_factor = [*factor.coef_.tolist(), float(factor.intercept_)]
 
     def objective(self, training: Training) -> Objective[Batch]:
         settings = self.settings
         self._examples = features, offsets, labels, weights = self._gather(training)
-        self.notes.details |= {"features": features.shape[1], "horizon": training.horizon}
-        torch.manual_seed(self.context.seed)
-        self.network = network = self.make_network().to(self.device)
+        self.features = features.shape[1]
+        self.horizon = training.horizon
+        self.start_network()
+        network = self.network
         network.centre.copy_(torch.from_numpy(features.mean(axis=0, dtype=np.float64)))
         network.scale.copy_(torch.from_numpy(features.std(axis=0, dtype=np.float64) + 1e-2))
         tensors = [
@@ -108,7 +106,7 @@ class Citecast(NetworkModel):
         def loss(part: Batch) -> Tensor:
             return network.loss(*part) + settings.penalty * network.size_of_inputs() / len(features)
 
-        return Objective(max(60, round(3.5 * len(features) ** 0.5)), batch, loss, lambda: None)
+        return Objective(max(60, round(3.5 * len(features) ** 0.5)), batch, loss)
 
     def predict(self, query: Query) -> pl.DataFrame:
         features, lead, field = self._describe(query, query.rows, word_counts(query.corpus))
@@ -116,7 +114,7 @@ class Citecast(NetworkModel):
         median, spread = self._infer(
             features, lead + np.log(field.ahead(query.rows, query.horizon) * growth)
         )
-        *slopes, intercept = self.notes.details["mean_factor"]
+        *slopes, intercept = self.mean_factor
         middle = np.exp(median)
         reach = _REACH * np.sqrt(spread**2 + _DRIFT**2 * np.arange(1, query.horizon + 1))
         # Rounded, it is the median of the count. The trace of what was rounded away only orders equal papers.

@@ -2,6 +2,11 @@
 
 from citebench import ModelSpec, hookimpl
 
+_PAPER = (
+    "Predicting Scientific Impact Through Diffusion, Conformity, and Contribution Disentanglement"
+)
+_AUTHORS = "Xue et al."
+
 
 @hookimpl
 def register_models() -> list[ModelSpec]:
@@ -9,10 +14,14 @@ def register_models() -> list[ModelSpec]:
         ModelSpec(
             "dppdcc",
             f"{__name__}.model:Dppdcc",
-            "A dynamic graph network that splits impact into diffusion, conformity and contribution",
+            "A dynamic graph network that splits impact into diffusion, conformity and "
+            "contribution",
             task="impact",
             kind="published",
             pretrained=True,
+            paper=_PAPER,
+            authors=_AUTHORS,
+            code="https://github.com/ECNU-Text-Computing/DPPDCC",
         ),
         ModelSpec(
             "dppdcc-shared",
@@ -21,5 +30,7 @@ def register_models() -> list[ModelSpec]:
             task="impact",
             kind="variant",
             pretrained=True,
+            paper=_PAPER,
+            authors=_AUTHORS,
         ),
     ]

@@ -10,11 +10,13 @@ from torch.nn.functional import cross_entropy, mse_loss, normalize, softplus
 
 from citebench import Floats, Ints
 from citebench.kit.graph.layers import mlp
-from citebench_dppdcc.settings import NetworkSettings
+from citebench_dppdcc.settings import CommonSettings
+
+_LEAST_NORM = 1e-12
 
 
 def conformity_bounds(counts: Ints, bins: int) -> Floats:
-    """The inner bounds of as many equal-frequency bins, up to `bins`, as have distinct bounds."""
+    """The inner bounds of the most equally full bins of `counts`, up to `bins`, that differ."""
     for fewer in range(bins, 1, -1):
         bounds: Floats = np.quantile(counts, np.arange(1, fewer) / fewer)
         if len(np.unique(bounds)) == len(bounds):
@@ -23,11 +25,12 @@ def conformity_bounds(counts: Ints, bins: int) -> Floats:
 
 
 class Heads(nn.Module):
-    """Equations 7 to 13."""
+    """Equations 7 to 13, for the parts that the `settings` keep."""
 
-    def __init__(self, settings: NetworkSettings) -> None:
+    def __init__(self, settings: CommonSettings) -> None:
         super().__init__()
-        self.settings, width, parts = settings, settings.width, settings.parts
+        self.settings = settings
+        width, parts = settings.width, settings.parts
         self.dropout = nn.Dropout(settings.head_dropout)
         self.encoders = nn.ModuleDict(
             {part: mlp(width, width) for part in parts if settings.disentangle}
@@ -39,36 +42,41 @@ class Heads(nn.Module):
             self.classify = mlp(width, settings.bins)
 
     def start_at(self, level: float) -> None:
-        """Share the mean label among the parts: a sum that starts below 0 would get no gradient."""
+        """Share a first `level` among the parts: a sum that starts below 0 gets no gradient."""
         for predictor in self.predictors.values():
             nn.init.zeros_(predictor[-1].weight)
             nn.init.constant_(predictor[-1].bias, level / len(self.predictors))
 
     def forward(self, encoded: Tensor) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
-        """Each part's representation, and its term of the predicted ln(1 + count)."""
+        """From `encoded` targets to each part's representation, and its term of ln(1 + count).
+
+        The shapes are (targets, width) and (targets,).
+        """
         views = {part: self._encode(part, encoded) for part in self.predictors}
-        return views, {
+        terms = {
             part: head(self.dropout(views[part]))[:, 0] for part, head in self.predictors.items()
         }
+        return views, terms
 
     def loss(self, encoded: Tensor, labels: Tensor, bins: Tensor) -> Tensor:
-        """`encoded` holds the targets' intact graphs, then any positive and negative views."""
+        """The whole loss, given the targets' log `labels` and their `bins` of conformity.
+
+        `encoded` holds the targets' intact graphs, then any positive and negative views.
+        """
         views, terms = self(encoded[: len(labels)])
         auxiliary = []
         if len(encoded) > len(labels):
             augmented = self._encode("diffusion", encoded[len(labels) :])
-            intact, positive, negative = normalize(
-                self.project(torch.cat([views["diffusion"], augmented]))
-            ).chunk(3)
+            projected = normalize(self.project(torch.cat([views["diffusion"], augmented])))
+            intact, positive, negative = projected.chunk(3)
             # Equation 8 with one negative.
-            auxiliary.append(
-                softplus((intact * (negative - positive)).sum(1) / self.settings.temperature).mean()
-            )
+            margins = (intact * (negative - positive)).sum(1) / self.settings.temperature
+            auxiliary.append(softplus(margins).mean())
         if "conformity" in views:
             auxiliary.append(cross_entropy(self.classify(views["conformity"]), bins))
         if self.settings.orthogonal and len(views) > 1:
             overlaps = [
-                (a * b).square().sum(1) / (a.norm(dim=1) * b.norm(dim=1)).clamp(min=1e-12)
+                (a * b).square().sum(1) / (a.norm(dim=1) * b.norm(dim=1)).clamp(min=_LEAST_NORM)
                 for a, b in combinations(views.values(), 2)
             ]
             auxiliary.append(torch.stack(overlaps).mean())

@@ -1,59 +1,91 @@
 """DPPDCC as a citebench model."""
 
+from abc import abstractmethod
 from typing import ClassVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from citebench import Examples, Ints, Query
+from citebench import Corpus, Examples, Ints, Query
 from citebench.kit.devices import autocast
-from citebench.kit.graph.model import GraphModel, History, select_each
+from citebench.kit.graph.model import (
+    History,
+    Sampler,
+    Selections,
+    select_each,
+    split_by_size,
+    subgraph_sizes,
+    take_each,
+)
 from citebench.kit.graph.selection import Selection
-from citebench.kit.graph.snapshot import separate_subgraphs
-from citebench.kit.graph.timeline import Timeline, YearGraph
-from citebench.kit.neural import Part
+from citebench.kit.graph.timeline import Timeline
+from citebench.kit.neural import Learned, NeuralModel, Part
 from citebench_dppdcc.encoder import Encoder
 from citebench_dppdcc.heads import Heads, conformity_bounds
-from citebench_dppdcc.settings import DppdccSettings, NetworkSettings
+from citebench_dppdcc.settings import CommonSettings, DppdccSettings
 
 # In training, the targets' intact graphs, then their positive and their negative views.
 Views = list[History]
+# How each view prefers to drop much-cited papers: the intact, the positive and the negative one.
+_PREFERENCES = (0.0, -1.0, 1.0)
 
 
 class Network(nn.Module):
-    def __init__(self, text_width: int, settings: NetworkSettings, *, shared: bool) -> None:
+    """The encoder and the heads, for vectors of `text_width`, as the `settings` size them.
+
+    With `shared`, it is the network of `dppdcc-shared`.
+    """
+
+    def __init__(self, text_width: int, settings: CommonSettings, *, shared: bool) -> None:
         super().__init__()
-        self.encoder, self.heads = Encoder(text_width, settings, shared=shared), Heads(settings)
+        self.encoder = Encoder(text_width, settings, shared=shared)
+        self.heads = Heads(settings)
 
 
-class DisentanglingModel(GraphModel[Views]):
+class DisentanglingModel(NeuralModel[Timeline, Views]):
     """The losses and outputs that DPPDCC and its variant share."""
 
-    settings: NetworkSettings
-    network: Network
-    SHARED: ClassVar[bool]
     PARTS = ("diffusion", "conformity", "contribution")
+    ONE_SOURCE = True
+    SHARED: ClassVar[bool]
+    settings: CommonSettings
+    network: Network
+    sampler: Learned[Sampler]
+
+    @abstractmethod
+    def make_sampler(self, cut: Corpus) -> Sampler:
+        """The sampler, given the latest training `cut`."""
+
+    def prepare(self, cuts: list[Examples]) -> None:
+        """Settle the sampler on the latest of the `cuts`."""
+        self.sampler = self.make_sampler(cuts[0].corpus)
+        self.notes.details |= self.sampler.details()
+
+    def make_source(self, corpus: Corpus) -> Timeline:
+        """The yearly graphs of a `corpus`."""
+        return Timeline(corpus, self.text.vectors(corpus))
 
     def make_network(self) -> Network:
-        return Network(self.text_width, self.settings, shared=self.SHARED)
+        """A new network."""
+        return Network(self.text.width, self.settings, shared=self.SHARED)
 
     def study(self, source: Timeline, cuts: list[Examples]) -> None:
-        super().study(source, cuts)
+        """Start at the mean label of the `cuts`, and bin their targets. No `source` is needed."""
         self.network.heads.start_at(np.log1p(cuts[0].labels).mean())
-        counts = {
-            examples.year: examples.corpus.citation_counts()[examples.rows] for examples in cuts
-        }
+        counts = {cut.year: cut.corpus.citation_counts()[cut.rows] for cut in cuts}
         bounds = conformity_bounds(counts[cuts[0].year], self.settings.bins)
         self._bins = {year: np.searchsorted(bounds, values) for year, values in counts.items()}
 
     def loss(self, part: Part[Views]) -> Tensor:
+        """The squared error of a `part`, with the auxiliary losses."""
         bins = torch.from_numpy(self._bins[part.query.year][part.chosen]).to(self.device)
         encoded = self.network.encoder(part.inputs)
         with autocast(self.device, "float32"):
             return self.network.heads.loss(encoded, part.log_labels(self.device), bins)
 
     def outputs(self, part: Part[Views]) -> dict[str, Tensor]:
+        """The predictions for a `part`, and the terms whose sum they are."""
         encoded = self.network.encoder(part.inputs)
         with autocast(self.device, "float32"):
             terms = self.network.heads(encoded)[1]
@@ -64,41 +96,42 @@ class Dppdcc(DisentanglingModel):
     """The paper's model: every target has its own two-hop subgraph in each year."""
 
     Settings = DppdccSettings
-    settings: DppdccSettings
     SHARED = False
     BUDGET = ("width", "layers", "temporal_layers", "first_hop", "second_hop", "snapshots")
+    PREDICTION_BATCH = 256
+    # Papers x width that a CPU encodes at once, which bounds the memory.
+    PART_NUMBERS: ClassVar[int] = 2_500_000
+    settings: DppdccSettings
+
+    def make_sampler(self, cut: Corpus) -> Sampler:
+        """The sampler of subgraphs, given the latest training `cut`."""
+        return Sampler.for_subgraphs(cut, self.settings.snapshots)
 
     def make_parts(
         self, source: Timeline, query: Query, chosen: Ints, rng: np.random.Generator | None
     ) -> list[Part[Views]]:
-        graphs, rows = self.window(source, query), query.rows[chosen]
-        view_rng = rng if "diffusion" in self.settings.parts else None
-        sizes = self.subgraph_sizes(graphs, rows, self.settings.first_hop, self.settings.second_hop)
-        runs = self.split_by_size(sizes * (3 if view_rng else 1))
-        return [
-            Part([self._history(graphs, rows[run], view_rng)], query, chosen[run]) for run in runs
-        ]
+        """The subgraphs in `source` of the `chosen` targets of a `query`; with `rng`, in views."""
+        settings, targets = self.settings, query.rows[chosen]
+        graphs = self.sampler.window(source, query.year)
+        whole = select_each(graphs, targets, settings.first_hop, settings.second_hop)
+        view_rng = rng if "diffusion" in settings.parts else None
+        views = len(_PREFERENCES) if view_rng else 1
+        numbers = subgraph_sizes(whole) * views * settings.width
+        parts = []
+        for run in split_by_size(numbers, self.PART_NUMBERS, self.device):
+            positions = np.tile(run, views)
+            selections: Selections = take_each(whole, positions)
+            if view_rng:
+                selections = [each and self._augment(each, view_rng) for each in selections]
+            history = History.of_subgraphs(
+                targets[positions], selections, settings.layers, read_all=not settings.readout
+            )
+            parts.append(Part([history], query, chosen[run]))
+        return parts
 
-    def _history(
-        self, graphs: list[YearGraph | None], rows: Ints, rng: np.random.Generator | None
-    ) -> History:
-        settings, targets = self.settings, np.tile(rows, 3) if rng else rows
-        selections = select_each(graphs, targets, settings.first_hop, settings.second_hop)
-        if rng:
-            selections = [
-                selection and self._augment(selection, len(rows), rng) for selection in selections
-            ]
-        read_all = not settings.readout
-        return History(
-            targets,
-            [
-                separate_subgraphs(s, settings.layers, read_all=read_all) if s else None
-                for s in selections
-            ],
-        )
-
-    def _augment(self, selection: Selection, targets: int, rng: np.random.Generator) -> Selection:
-        """The intact view loses nothing, the positive one little-cited papers, the negative one much-cited papers."""
+    def _augment(self, selection: Selection, rng: np.random.Generator) -> Selection:
+        """Drop papers from the positive and the negative view, and none from the intact one."""
+        targets = selection.members.receivers // len(_PREFERENCES)
         draws = rng.random(len(selection.roles))
         draws[: selection.members.ptr[targets]] = np.inf
-        return selection.drop(self.settings.drop_rate, np.repeat([0.0, -1.0, 1.0], targets), draws)
+        return selection.drop(self.settings.drop_rate, np.repeat(_PREFERENCES, targets), draws)

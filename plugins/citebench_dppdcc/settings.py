@@ -4,13 +4,14 @@ from typing import Any, ClassVar
 
 from pydantic import Field
 
-from citebench.kit.graph.model import GraphSettings, SharedGraphSettings
+from citebench.kit.graph.model import GraphSettings
+from citebench.kit.settings import Heads, Preset
 
 
-class NetworkSettings(GraphSettings):
+class CommonSettings(GraphSettings):
     """What both models have."""
 
-    heads: int = Field(2, ge=1)
+    heads: Heads = 2
     text_width: int | None = Field(16, ge=1)
     temporal_layers: int = Field(1, ge=1)
     first_hop: int = Field(100, ge=1)
@@ -38,8 +39,26 @@ class NetworkSettings(GraphSettings):
         ]
         return (*popular, "contribution")
 
+    def unused(self) -> dict[str, str]:
+        """The settings of what an ablation leaves out."""
+        unused = {}
+        if not self.compgat:
+            unused["co_weight"] = "with compgat=false"
+        if "diffusion" not in self.parts:
+            of_views = {"drop_rate", "temperature", "augment_share"} & set(type(self).model_fields)
+            unused |= dict.fromkeys(sorted(of_views), "without the part diffusion")
+        if "conformity" not in self.parts:
+            unused["bins"] = "without the part conformity"
+        if len(self.parts) == 1:
+            unused |= dict.fromkeys(("beta", "orthogonal"), "with only one part")
+        if not self.disentangle:
+            unused |= dict.fromkeys(("diffusion", "conformity"), "with disentangle=false")
+        return unused
 
-class DppdccSettings(NetworkSettings):
+
+class DppdccSettings(CommonSettings):
+    """The settings of `dppdcc`."""
+
     PAPER: ClassVar[dict[str, Any]] = {
         "width": 128,
         "text_width": None,
@@ -62,6 +81,7 @@ class DppdccSettings(NetworkSettings):
         "validations": None,
     }
 
+    preset: Preset = "default"
     layers: int = Field(3, ge=1)
     second_hop: int = Field(2, ge=0)
     max_steps: int | None = Field(2500, ge=1)
@@ -69,10 +89,13 @@ class DppdccSettings(NetworkSettings):
     weight_decay: float = Field(1e-4, ge=0)
 
 
-class SharedSettings(NetworkSettings, SharedGraphSettings):
+class SharedSettings(CommonSettings):
+    """The settings of `dppdcc-shared`."""
+
+    fanout: int | None = Field(None, ge=1)
     batch_size: int = Field(512, ge=1)
     width: int = Field(24, ge=1)
-    heads: int = Field(1, ge=1)
+    heads: Heads = 1
     augment_share: float = Field(0.1, ge=0, le=1)
     epochs: int = Field(30, ge=1)
     max_steps: int | None = Field(220, ge=1)

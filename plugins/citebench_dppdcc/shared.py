@@ -3,44 +3,47 @@
 import numpy as np
 import polars as pl
 
-from citebench import Ints, Query
-from citebench.kit.graph.model import History, SharedGraphModel, select_each
-from citebench.kit.graph.neighbourhood import shared_graph
+from citebench import Corpus, Ints, Query
+from citebench.kit.graph.model import History, Sampler
+from citebench.kit.graph.schema import PAPER
 from citebench.kit.graph.snapshot import Snapshot
-from citebench.kit.graph.timeline import PAPER, Timeline
+from citebench.kit.graph.timeline import Timeline
 from citebench.kit.neural import Part
 from citebench_dppdcc.model import DisentanglingModel, Views
 from citebench_dppdcc.settings import SharedSettings
 
 
-class SharedDppdcc(DisentanglingModel, SharedGraphModel[Views]):
-    """Only the readout is per target, so there is no mixer, and a view drops papers from the whole graph."""
+class SharedDppdcc(DisentanglingModel):
+    """Only the readout is per target, so there is no mixer, and a view thins the whole graph."""
 
     Settings = SharedSettings
-    settings: SharedSettings
     SHARED = True
+    PREDICTION_BATCH = 20_000
+    settings: SharedSettings
+
+    def make_sampler(self, cut: Corpus) -> Sampler:
+        """The sampler of shared graphs, given the latest training `cut`."""
+        settings = self.settings
+        return Sampler.for_shared_graphs(cut, settings.snapshots, settings.width, settings.fanout)
 
     def make_parts(
         self, source: Timeline, query: Query, chosen: Ints, rng: np.random.Generator | None
     ) -> list[Part[Views]]:
+        """The graphs in `source` of the `chosen` targets of a `query`; with `rng`, maybe views."""
         settings, targets = self.settings, query.rows[chosen]
-        selections = select_each(self.window(source, query), targets, settings.first_hop)
-        intact = [
-            shared_graph(selection, settings.layers, self.fanout) if selection else None
-            for selection in selections
-        ]
+        intact = self.sampler.shared_history(
+            source, query.year, targets, settings.layers, settings.first_hop
+        )
         views = [intact]
         # The two views would triple the cost of every step, so only some steps have them.
         if rng and "diffusion" in settings.parts and rng.random() < settings.augment_share:
-            views += [
-                [snapshot and self._augment(snapshot, sign, rng) for snapshot in intact]
-                for sign in (-1, 1)
-            ]
-        return [Part([History(targets, view) for view in views], query, chosen)]
+            for sign in (-1, 1):
+                snapshots = [each and self._augment(each, sign, rng) for each in intact.snapshots]
+                views.append(History(targets, snapshots))
+        return [Part(views, query, chosen)]
 
     def _augment(self, snapshot: Snapshot, sign: int, rng: np.random.Generator) -> Snapshot:
         # By rank: the softmax of raw counts would take a single paper from a whole graph.
         ranks = pl.Series(sign * snapshot.graph.counts[snapshot.inputs[PAPER]]).rank().to_numpy()
-        return snapshot.without(
-            rng.random(len(ranks)) < self.settings.drop_rate * ranks / ranks.mean()
-        )
+        chances = self.settings.drop_rate * ranks / ranks.mean()
+        return snapshot.without(rng.random(len(ranks)) < chances)

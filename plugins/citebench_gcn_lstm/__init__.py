@@ -19,6 +19,9 @@ def register_models() -> list[ModelSpec]:
             task="sequence",
             kind="published",
             pretrained=True,
+            paper="Longitudinal Citation Prediction using Temporal Graph Neural Networks "
+            "(SDU workshop at AAAI, 2022)",
+            authors="Holm, Plank, Wright and Augenstein",
         )
         for name, (target, summary) in _MODELS.items()
     ]

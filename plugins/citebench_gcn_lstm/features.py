@@ -14,17 +14,18 @@ from citebench_gcn_lstm.settings import FeatureSet
 
 # The abstract's width is that of the text vectors.
 WIDTHS = {"author": 2, "venue": 1, "history": 3}
+# Means are rounded, so that the order of a sum cannot decide a tie.
+_TIE_DECIMALS = 6
 
 
 class Year:
-    """`X_t` and `Â_t` of one year."""
+    """`X_t` and `Â_t` of one `cut`, with the `text` vectors and the other feature `sets`."""
 
     def __init__(self, cut: Corpus, text: Floats, sets: tuple[FeatureSet, ...]) -> None:
         makers = {"author": _author_ranks, "venue": _venue_rank, "history": _history}
         columns = [column for name, make in makers.items() if name in sets for column in make(cut)]
-        self.features = np.nan_to_num(
-            np.column_stack([text[: len(cut)], *columns]).astype(np.float32)
-        )
+        table = np.column_stack([text[: len(cut)], *columns])
+        self.features = np.nan_to_num(table.astype(np.float32))
         self._cites = citation_matrix(cut)
 
     def __len__(self) -> int:
@@ -32,11 +33,8 @@ class Year:
 
     @cached_property
     def _normalised(self) -> sparse.csr_array:
-        linked = (
-            (self._cites + self._cites.T + sparse.eye_array(len(self)))
-            .astype(bool)
-            .astype(np.float32)
-        )
+        links = self._cites + self._cites.T + sparse.eye_array(len(self))
+        linked = links.astype(bool).astype(np.float32)
         scale = sparse.diags_array(linked.sum(axis=1) ** -0.5)
         return sparse.csr_array(scale @ linked @ scale, dtype=np.float32)
 
@@ -54,7 +52,8 @@ class Year:
 
 def _ranks(values: Floats) -> Floats:
     """From 0 for the lowest to 1 for the highest; ties share a rank."""
-    return (pl.Series(values).round(6).rank().to_numpy() - 1) / max(1, len(values) - 1)
+    ranks = pl.Series(values).round(_TIE_DECIMALS).rank().to_numpy()
+    return (ranks - 1) / max(1, len(values) - 1)
 
 
 def _author_ranks(cut: Corpus) -> list[Floats]:

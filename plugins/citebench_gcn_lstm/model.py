@@ -9,87 +9,86 @@ import torch
 from torch import Tensor
 
 from citebench import CitebenchError, Corpus, Examples, Ints, Query
-from citebench.kit.neural import Part
-from citebench.kit.text.model import TextModel
+from citebench.kit.neural import Learned, NeuralModel, Part
 from citebench_gcn_lstm.features import WIDTHS, Year
 from citebench_gcn_lstm.network import Batch, Network
-from citebench_gcn_lstm.settings import GcnLstmSettings
+from citebench_gcn_lstm.settings import GcnLstmSettings, GcnSettings, LstmSettings
 
+# From a year to its features; None before the first paper.
 Years = Callable[[int], Year | None]
 
 
-class GcnLstm(TextModel[Years, Batch]):
-    """To forecast, the last year's state predicts every step. Under the paper's protocol each year predicts its own."""
+class GcnLstm(NeuralModel[Years, Batch]):
+    """To forecast, the last year's state predicts every step.
 
-    Settings = GcnLstmSettings
-    settings: GcnLstmSettings
-    network: Network
+    Under the paper's protocol, each year's state predicts that year.
+    """
+
+    Settings: ClassVar[type[GcnLstmSettings]] = GcnLstmSettings
     BUDGET: ClassVar[tuple[str, ...]] = ("width", "lstm_width")
     PREDICTION_BATCH = 1024
-    GRAPH: ClassVar[bool] = True
-    LSTM: ClassVar[bool] = True
-
-    @property
-    def reads_text(self) -> bool:
-        return "abstract" in self.settings.features
+    ONE_SOURCE = True
+    settings: GcnLstmSettings
+    network: Network
+    # How many steps one state predicts.
+    output_steps: Learned[int]
 
     def prepare(self, cuts: list[Examples]) -> None:
-        if (
-            cuts[0].same_year
-            and "window" in self.settings.model_fields_set
-            and self.settings.window != cuts[0].horizon
-        ):
+        """Settle the number of outputs on the latest of the `cuts`."""
+        latest, window = cuts[0], self.settings.window
+        is_chosen = "window" in self.settings.model_fields_set
+        if latest.same_year and is_chosen and window != latest.horizon:
             raise CitebenchError(
-                f"Under the published protocol the task sets the window. Use --horizon {self.settings.window}."
+                f"Under the published protocol the task sets the window. Use --horizon {window}."
             )
-        super().prepare(cuts)
-        self.notes.details["outputs"] = 1 if cuts[0].same_year else cuts[0].horizon
+        self.output_steps = 1 if latest.same_year else latest.horizon
 
     def make_network(self) -> Network:
-        inputs = self.text_width + sum(
-            width for name, width in WIDTHS.items() if name in self.settings.features
-        )
-        return Network(
-            inputs, self.notes.details["outputs"], self.settings, graph=self.GRAPH, lstm=self.LSTM
-        )
+        """A new network."""
+        others = sum(width for name, width in WIDTHS.items() if name in self.settings.features)
+        inputs = self.text.width + others
+        return Network(inputs, self.output_steps, self.settings.width, self.settings.lstm_width)
 
     def make_source(self, corpus: Corpus) -> Years:
-        text, sets = self.text_vectors(corpus), self.settings.features
-        return cache(
-            lambda year: Year(corpus.cut(year), text, sets) if year >= corpus.years[0] else None
-        )
+        """The features of each year of a `corpus`, made when they are first needed."""
+        text = self.text.vectors(corpus)
+
+        def features(year: int) -> Year | None:
+            if year < corpus.years[0]:
+                return None
+            return Year(corpus.cut(year), text, self.settings.features)
+
+        return cache(features)
 
     def study(self, source: Years, cuts: list[Examples]) -> None:
-        torch.nn.init.constant_(
-            self.network.out.bias, np.log1p(cuts[0].labels[cuts[0].scored]).mean()
-        )
+        """Start at the mean label of the latest of the `cuts`. No `source` is needed."""
+        level = np.log1p(cuts[0].labels[cuts[0].scored]).mean()
+        torch.nn.init.constant_(self.network.out.bias, level)
 
     def make_parts(
         self, source: Years, query: Query, chosen: Ints, rng: np.random.Generator | None
     ) -> list[Part[Batch]]:
-        window = query.horizon if query.same_year else self.settings.window if self.LSTM else 1
+        """The years in `source` of the `chosen` targets of a `query`. No `rng` is needed."""
+        window = query.horizon if query.same_year else self.settings.window
         years = [source(year) for year in range(query.year - window + 1, query.year + 1)]
-        return [Part(Batch.of(years, query.rows[chosen], graph=self.GRAPH), query, chosen)]
+        batch = Batch.of(years, query.rows[chosen], graph=bool(self.settings.width))
+        return [Part(batch, query, chosen)]
 
     def outputs(self, part: Part[Batch]) -> dict[str, Tensor]:
+        """The predictions for a `part`. Shape: (targets, steps)."""
         logs = self.network(part.inputs)
         return {"prediction": logs[:, :, 0] if part.query.same_year else logs[:, -1]}
-
-    def loss(self, part: Part[Batch]) -> Tensor:
-        scored = torch.from_numpy(part.query.scored[part.chosen]).to(self.device)
-        errors = (self.outputs(part)["prediction"] - part.log_labels(self.device)).abs()
-        return (errors * scored).sum() / scored.sum()
 
 
 class Gcn(GcnLstm):
     """A linear map on the GCN's output."""
 
+    Settings = GcnSettings
     BUDGET = ("width",)
-    LSTM = False
 
 
 class Lstm(GcnLstm):
     """The LSTM on the paper's own features."""
 
+    Settings = LstmSettings
     BUDGET = ("lstm_width",)
-    GRAPH = False

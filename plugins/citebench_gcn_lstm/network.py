@@ -11,7 +11,6 @@ from citebench.kit.devices import autocast
 from citebench.kit.graph.edges import Edges, number_distinct
 from citebench.kit.graph.ops import aggregate
 from citebench_gcn_lstm.features import Year
-from citebench_gcn_lstm.settings import GcnLstmSettings
 
 
 @dataclass(frozen=True)
@@ -25,6 +24,8 @@ class Batch:
     inputs
         With `edges`, `Â X` of the targets' neighbours, the only nodes whose first layer is needed.
         Without, `X` of the targets.
+    edges
+        From those neighbours to the targets, with the weights of `Â` as values.
     """
 
     present: Tensor
@@ -33,14 +34,13 @@ class Batch:
 
     @classmethod
     def of(cls, years: list[Year | None], targets: Ints, *, graph: bool) -> "Batch":
-        present = torch.from_numpy(
-            targets < np.array([[len(year) if year else 0] for year in years])
-        )
+        """The `targets` in these `years`, with their neighbours if the model has a `graph`."""
+        sizes = np.array([len(year) if year else 0 for year in years])
+        present = torch.from_numpy(targets < sizes[:, None])
         published = [(year, targets[targets < len(year)]) for year in years if year]
         if not graph:
-            return cls(
-                present, np.concatenate([year.features[rows] for year, rows in published]), None
-            )
+            features = np.concatenate([year.features[rows] for year, rows in published])
+            return cls(present, features, None)
         inputs, parts = [], []
         for year, rows in published:
             links = year.adjacency.take(rows)
@@ -51,25 +51,22 @@ class Batch:
 
 
 class Network(nn.Module):
-    """`Z_t = relu(Â_t relu(Â_t X_t W_1) W_2)`, `h_t = LSTM(Z_t, h_{t-1})`; either half may be left out.
+    """`Z_t = relu(Â_t relu(Â_t X_t W_1) W_2)`, `h_t = LSTM(Z_t, h_{t-1})`, and a linear map.
 
-    The output is targets x years x `outputs`.
+    It maps from so many `inputs` to so many `outputs`. A `width` of 0 leaves the GCN out, and an
+    `lstm_width` of 0 the LSTM.
     """
 
-    def __init__(
-        self, inputs: int, outputs: int, settings: GcnLstmSettings, *, graph: bool, lstm: bool
-    ) -> None:
+    def __init__(self, inputs: int, outputs: int, width: int, lstm_width: int) -> None:
         super().__init__()
-        width = settings.width if graph else inputs
-        if graph:
-            self.first, self.second = (
-                nn.Linear(inputs, width, bias=False),
-                nn.Linear(width, width, bias=False),
-            )
-        self.lstm = nn.LSTM(width, settings.lstm_width) if lstm else None
-        self.out = nn.Linear(settings.lstm_width if lstm else width, outputs)
+        if width:
+            self.first = nn.Linear(inputs, width, bias=False)
+            self.second = nn.Linear(width, width, bias=False)
+        self.lstm = nn.LSTM(width or inputs, lstm_width) if lstm_width else None
+        self.out = nn.Linear(lstm_width or width, outputs)
 
     def forward(self, batch: Batch) -> Tensor:
+        """The outputs for a `batch`. Shape: (targets, years, outputs)."""
         device = self.out.weight.device
         nodes = torch.from_numpy(batch.inputs).to(device)
         if batch.edges:
@@ -78,9 +75,7 @@ class Network(nn.Module):
         places = batch.present.flatten().nonzero()[:, 0].to(device)
         years = nodes.new_zeros(batch.present.numel(), nodes.shape[1]).index_copy(0, places, nodes)
         years = years.unflatten(0, batch.present.shape)
-        with autocast(
-            device, "float32"
-        ):  # rounding would add up over the years, and tie the predictions
-            return self.out(self.lstm(years.float())[0] if self.lstm else years.float()).transpose(
-                0, 1
-            )
+        # Rounding would add up over the years, and tie the predictions.
+        with autocast(device, "float32"):
+            states = self.lstm(years.float())[0] if self.lstm else years.float()
+            return self.out(states).transpose(0, 1)

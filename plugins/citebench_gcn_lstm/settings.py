@@ -4,12 +4,14 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
-from citebench.kit.text.model import TextSettings
+from citebench.kit.settings import Precision, Preset, TextSettings
 
 FeatureSet = Literal["abstract", "author", "venue", "history"]
 
 
 class GcnLstmSettings(TextSettings):
+    """The settings of `gcn-lstm`."""
+
     PAPER: ClassVar[dict[str, Any]] = {
         "width": 256,
         "lstm_width": 128,
@@ -24,6 +26,7 @@ class GcnLstmSettings(TextSettings):
         "patience": 10,
     }
 
+    preset: Preset = "default"
     features: tuple[FeatureSet, ...] = Field(("abstract", "author", "venue"), min_length=1)
     window: int = Field(10, ge=1)
     width: int = Field(256, ge=1)
@@ -32,3 +35,29 @@ class GcnLstmSettings(TextSettings):
     epochs: int = Field(60, ge=1)
     max_steps: int | None = Field(800, ge=1)
     learning_rate: float = Field(3e-3, gt=0)
+
+    @property
+    def reads_text(self) -> bool:
+        """Whether the abstract is among the features."""
+        return "abstract" in self.features
+
+    def unused(self) -> dict[str, str]:
+        """The settings of the text, if there is none."""
+        if self.reads_text:
+            return {}
+        return dict.fromkeys(("text", "text_width"), "without the feature set abstract")
+
+
+# Each half takes the other's settings away, by making constants of them.
+class GcnSettings(GcnLstmSettings):
+    """The settings of `gcn`, which reads one year and has no LSTM."""
+
+    window: ClassVar[int] = 1  # type: ignore[misc]
+    lstm_width: ClassVar[int] = 0  # type: ignore[misc]
+
+
+class LstmSettings(GcnLstmSettings):
+    """The settings of `lstm`, which has no GCN. The LSTM always runs in float32."""
+
+    width: ClassVar[int] = 0  # type: ignore[misc]
+    precision: ClassVar[Precision] = "float32"  # type: ignore[misc]

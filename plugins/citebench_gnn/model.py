@@ -1,43 +1,67 @@
 """`gnn` as a citebench model."""
 
+from dataclasses import replace
+
 import numpy as np
 from torch import Tensor
 from torch.nn.functional import smooth_l1_loss
 
-from citebench import Ints, Query
-from citebench.kit.graph.model import History, SharedGraphModel, select_each
-from citebench.kit.graph.neighbourhood import shared_graph
+from citebench import Corpus, Examples, Ints, Query
+from citebench.kit.graph.model import History, Sampler
 from citebench.kit.graph.timeline import Timeline
-from citebench.kit.neural import Part
-from citebench_gnn.network import RELATIONS, Network
+from citebench.kit.neural import Learned, NeuralModel, Part
+from citebench_gnn.network import SCHEMA, Network
 from citebench_gnn.settings import GnnSettings
 
+# Below this error the loss is squared.
+_SMOOTHING = 0.1
 
-class Gnn(SharedGraphModel[History]):
+
+class Gnn(NeuralModel[Timeline, History]):
     """Reads each target's own node, in a graph that all targets of a step share."""
 
     Settings = GnnSettings
+    PREDICTION_BATCH = 20_000
+    ONE_SOURCE = True
     settings: GnnSettings
     network: Network
+    sampler: Learned[Sampler]
+
+    def prepare(self, cuts: list[Examples]) -> None:
+        """Settle the sampler on the latest of the `cuts`."""
+        settings = self.settings
+        self.sampler = Sampler.for_shared_graphs(
+            cuts[0].corpus, settings.snapshots, settings.width, settings.fanout
+        )
+        self.notes.details |= self._window_sampler().details()
+
+    def make_source(self, corpus: Corpus) -> Timeline:
+        """The yearly graphs of a `corpus`."""
+        return Timeline(corpus, self.text.vectors(corpus), SCHEMA)
 
     def make_network(self) -> Network:
-        return Network(self.text_width, self.settings)
+        """A new network."""
+        return Network(self.text.width, self.settings)
 
     def make_parts(
         self, source: Timeline, query: Query, chosen: Ints, rng: np.random.Generator | None
     ) -> list[Part[History]]:
-        targets = query.rows[chosen]
-        graphs = self.window(source, query) if self.settings.gru else source.window(query.year, 1)
-        snapshots = [
-            shared_graph(selection, len(self.network.layers), self.fanout, RELATIONS)
-            if selection
-            else None
-            for selection in select_each(graphs, targets, first_hop=0)
-        ]
-        return [Part(History(targets, snapshots), query, chosen)]
+        """The graphs in `source` around the `chosen` targets of a `query`. No `rng` is needed."""
+        targets, layers = query.rows[chosen], len(self.network.layers)
+        history = self._window_sampler().shared_history(source, query.year, targets, layers)
+        return [Part(history, query, chosen)]
 
     def loss(self, part: Part[History]) -> Tensor:
-        return smooth_l1_loss(self.network(part.inputs), part.log_labels(self.device), beta=0.1)
+        """The smooth absolute error of a `part`."""
+        labels = part.log_labels(self.device)
+        return smooth_l1_loss(self.network(part.inputs), labels, beta=_SMOOTHING)
 
     def outputs(self, part: Part[History]) -> dict[str, Tensor]:
+        """The predictions for a `part`."""
         return {"prediction": self.network(part.inputs)}
+
+    def _window_sampler(self) -> Sampler:
+        """Without the GRU, only the last year is read."""
+        if self.settings.gru:
+            return self.sampler
+        return replace(self.sampler, snapshots=1, trained_snapshots=1)

@@ -11,42 +11,40 @@ from citebench.kit.graph.hgt import BlockHGT
 from citebench.kit.graph.layers import InputMaps, States, mlp, own
 from citebench.kit.graph.model import History
 from citebench.kit.graph.ops import aggregate, edge_index
+from citebench.kit.graph.schema import (
+    AUTHOR,
+    PAPER,
+    REFERENCES,
+    VENUE,
+    Relation,
+    Schema,
+    sender_kind,
+)
 from citebench.kit.graph.snapshot import Block, Snapshot
-from citebench.kit.graph.timeline import CITERS, PAPER, REFERENCES, sender_kind
 from citebench_gnn.settings import GnnSettings
 
-KINDS = (PAPER, "author", "venue")
-RELATIONS = (
-    REFERENCES,
-    CITERS,
-    ("author", PAPER),
-    ("venue", PAPER),
-    (PAPER, "author"),
-    (PAPER, "venue"),
-)
+SCHEMA = Schema((AUTHOR, VENUE))
 _COUNT_FEATURES = 5
 
 
 class Layer(nn.Module):
-    """One convolution for each relation, summed, with a skip connection. The last layer updates papers alone."""
+    """The convolution that the `settings` name for each relation, summed, with a skip connection.
+
+    The `last` layer updates papers alone.
+    """
 
     def __init__(self, settings: GnnSettings, *, last: bool) -> None:
         super().__init__()
-        width, heads = settings.width, settings.heads
-        self.kinds = (PAPER,) if last else KINDS
-        self.relations = [relation for relation in RELATIONS if relation[1] in self.kinds]
+        self.kinds = (PAPER,) if last else SCHEMA.kinds
+        self.relations = [relation for relation in SCHEMA.relations if relation[1] in self.kinds]
         self.hgt = None
         if settings.conv == "hgt":
-            self.hgt = BlockHGT(tuple(self.relations), width, heads)
+            self.hgt = BlockHGT(tuple(self.relations), settings.width, settings.heads)
         else:
-            self.convs = nn.ModuleList(
-                SAGEConv(width, width, root_weight=relation == REFERENCES or relation[0] == PAPER)
-                if settings.conv == "sage"
-                else GATConv((width, width), width // heads, heads, add_self_loops=False)
-                for relation in self.relations
-            )
+            self.convs = nn.ModuleList(_convolution(each, settings) for each in self.relations)
 
     def forward(self, block: Block, nodes: States) -> States:
+        """From the states of the input `nodes` of a `block` to those of its own nodes."""
         itself = {kind: own(block, kind, nodes[kind]) for kind in self.kinds}
         if self.hgt:
             heard = self.hgt(block, nodes)
@@ -54,33 +52,33 @@ class Layer(nn.Module):
             heard = dict.fromkeys(self.kinds, 0)
             for conv, relation in zip(self.convs, self.relations, strict=True):
                 links = edge_index(block.edges[relation], nodes[PAPER].device)
-                heard[relation[1]] += conv(
-                    (nodes[sender_kind(relation)], itself[relation[1]]), links
-                )
+                receiver = relation[1]
+                heard[receiver] += conv((nodes[sender_kind(relation)], itself[receiver]), links)
         return {kind: itself[kind] + heard[kind].relu() for kind in self.kinds}
 
 
 class Network(nn.Module):
-    """From targets' histories to ln(1 + count). All years share the weights."""
+    """From targets' histories, with vectors of `text_width`, to ln(1 + count).
+
+    All years share the weights, as the `settings` size them.
+    """
 
     def __init__(self, text_width: int, settings: GnnSettings) -> None:
         super().__init__()
         self.width = width = settings.width
         depths = range(0 if settings.conv == "none" else settings.layers)
-        self.inputs = InputMaps(text_width, width, KINDS if depths else (PAPER,))
+        self.inputs = InputMaps(text_width, width, SCHEMA.kinds if depths else (PAPER,))
         self.counts = nn.Linear(_COUNT_FEATURES, width) if settings.counts else None
         self.layers = nn.ModuleList(Layer(settings, last=depth == depths[-1]) for depth in depths)
         self.gru = nn.GRU(width, width, batch_first=True) if settings.gru else None
         self.head = nn.Sequential(nn.Dropout(settings.dropout), mlp(width, 1))
 
     def forward(self, history: History) -> Tensor:
+        """The prediction for each target of a `history`. Shape: (targets,)."""
         device = next(self.parameters()).device
         unborn = torch.zeros(len(history.targets), self.width, device=device)
-        years = torch.stack(
-            [self._encode(snapshot) if snapshot else unborn for snapshot in history.snapshots],
-            dim=1,
-        )
-        years = years * history.present(device)[..., None]
+        encoded = [self._encode(snapshot) if snapshot else unborn for snapshot in history.snapshots]
+        years = torch.stack(encoded, dim=1) * history.present(device)[..., None]
         with autocast(device, "float32"):
             return self.head((self.gru(years)[0] if self.gru else years)[:, -1])[:, 0]
 
@@ -94,21 +92,21 @@ class Network(nn.Module):
         return aggregate(snapshot.readout, nodes[PAPER])
 
 
+def _convolution(relation: Relation, settings: GnnSettings) -> nn.Module:
+    width, heads = settings.width, settings.heads
+    if settings.conv == "gat":
+        return GATConv((width, width), width // heads, heads, add_self_loops=False)
+    # Of the relations that end at a kind, only one maps the receiver's own state.
+    return SAGEConv(width, width, root_weight=relation == REFERENCES or relation[0] == PAPER)
+
+
 def _count_features(snapshot: Snapshot, papers: Ints) -> Floats:
-    """Means and attention cannot count, so a paper is told its citations, references, authors and age."""
+    """Means and attention cannot count, so a paper is told its citations, age and links."""
     graph = snapshot.graph
     sizes = [
         np.diff(graph.edges[relation].ptr[[papers, papers + 1]], axis=0)[0]
-        for relation in (REFERENCES, ("author", PAPER))
+        for relation in (REFERENCES, (AUTHOR.name, PAPER))
     ]
-    return np.log1p(
-        np.stack(
-            [
-                graph.counts[papers],
-                graph.new_counts[papers],
-                graph.year - graph.years[papers],
-                *sizes,
-            ],
-            axis=1,
-        )
-    )
+    ages = graph.year - graph.years[papers]
+    counts = [graph.counts[papers], graph.new_counts[papers], ages, *sizes]
+    return np.log1p(np.stack(counts, axis=1))

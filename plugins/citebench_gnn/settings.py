@@ -8,6 +8,8 @@ from citebench.kit.graph.model import SharedGraphSettings
 
 
 class GnnSettings(SharedGraphSettings):
+    """The settings of `gnn`."""
+
     conv: Literal["sage", "gat", "hgt", "none"] = "sage"
     gru: bool = True
     counts: bool = True
@@ -17,3 +19,14 @@ class GnnSettings(SharedGraphSettings):
     max_steps: int | None = Field(200, ge=1)
     learning_rate: float = Field(5e-3, gt=0)
     weight_decay: float = Field(1e-3, ge=0)
+
+    def unused(self) -> dict[str, str]:
+        """The settings of the layers that are left out."""
+        unused = {}
+        if self.conv in {"sage", "none"}:
+            unused["heads"] = f"with conv={self.conv}"
+        if self.conv == "none":
+            unused |= dict.fromkeys(("layers", "fanout"), "with conv=none")
+        if not self.gru:
+            unused["snapshots"] = "with gru=false"
+        return unused

@@ -14,5 +14,9 @@ def register_models() -> list[ModelSpec]:
             task="impact",
             kind="published",
             pretrained=True,
+            paper="H2CGL: Modeling dynamics of citation network for impact prediction "
+            "(Information Processing & Management, 2023)",
+            authors="He, Xue, Jiang, Kang, Zhao and Lu",
+            code="https://github.com/ECNU-Text-Computing/H2CGL",
         )
     ]

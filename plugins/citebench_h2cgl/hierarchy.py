@@ -1,4 +1,4 @@
-"""The hierarchical graph of each target: its snapshots, their augmented views, and the links between them."""
+"""The hierarchical graph of each target: its snapshots, their views, and the links among them."""
 
 from dataclasses import dataclass
 
@@ -7,10 +7,14 @@ import numpy as np
 from citebench import Floats, Ints
 from citebench.kit.graph.edges import Edges, number_distinct
 from citebench.kit.graph.layers import age_classes
-from citebench.kit.graph.model import History
+from citebench.kit.graph.model import History, Selections
+from citebench.kit.graph.schema import PAPER
 from citebench.kit.graph.selection import Selection
 from citebench.kit.graph.snapshot import Block, Snapshot
-from citebench.kit.graph.timeline import PAPER
+
+_HASH_BITS = 64
+_MANTISSA_BITS = 53
+_YEAR_BITS = 16
 
 
 @dataclass(frozen=True)
@@ -21,8 +25,15 @@ class Hierarchy:
 
     Attributes
     ----------
+    history, snapshots
+        The targets with their snapshots, and those of the snapshots that exist, by position.
     citations
-        At `[target, k, k']`, the citations from the papers new at position k to those that were new at k'.
+        At `[target, k, k']`, the citations from the papers new at position k to those that were
+        new at k'.
+    blocks
+        For each layer, the blocks of all positions, side by side.
+    ages
+        The class of the target's age, for each snapshot node.
     readout, owners
         From the papers to their snapshot node, and back.
     counts
@@ -40,24 +51,11 @@ class Hierarchy:
 
     @classmethod
     def join(cls, history: History, citations: Floats) -> "Hierarchy":
-        snapshots = {
-            position: snapshot for position, snapshot in enumerate(history.snapshots) if snapshot
-        }
+        """The snapshots of a `history` as one graph, with the `citations` among them."""
+        snapshots = {position: one for position, one in enumerate(history.snapshots) if one}
         each = list(snapshots.values())
-        blocks = [
-            Block(
-                {
-                    relation: Edges.side_by_side([block.edges[relation] for block in layer])
-                    for relation in layer[0].edges
-                },
-                {kind: sum(block.own[kind] for block in layer) for kind in layer[0].own},
-                {
-                    kind: Edges.side_by_side([block.copies[kind] for block in layer])
-                    for kind in layer[0].copies
-                },
-            )
-            for layer in zip(*(snapshot.blocks for snapshot in each), strict=True)
-        ]
+        layers = zip(*(snapshot.blocks for snapshot in each), strict=True)
+        blocks = [_side_by_side(layer) for layer in layers]
         readout = Edges.side_by_side([snapshot.readout for snapshot in each])
         ages = np.concatenate([age_classes(snapshot, history.targets) for snapshot in each])
         counts = (
@@ -65,20 +63,21 @@ class Hierarchy:
             np.concatenate([snapshot.graph.counts[snapshot.papers] for snapshot in each]),
         )
         # Every paper is read out, in order, so the receiver of edge j is the snapshot of paper j.
-        return cls(
-            history,
-            citations,
-            snapshots,
-            blocks,
-            readout,
-            Edges.one_each(readout.dst, len(ages)),
-            ages,
-            counts,
-        )
+        owners = Edges.one_each(readout.dst, len(ages))
+        return cls(history, citations, snapshots, blocks, readout, owners, ages, counts)
 
 
-def snapshot_citations(selections: list[Selection | None], targets: int) -> Floats:
-    """The `citations` of a `Hierarchy`, from the intact snapshots."""
+def _side_by_side(blocks: tuple[Block, ...]) -> Block:
+    first = blocks[0]
+    return Block(
+        {name: Edges.side_by_side([each.edges[name] for each in blocks]) for name in first.edges},
+        {kind: sum(each.own[kind] for each in blocks) for kind in first.own},
+        {kind: Edges.side_by_side([each.copies[kind] for each in blocks]) for kind in first.copies},
+    )
+
+
+def snapshot_citations(selections: Selections, targets: int) -> Floats:
+    """The `citations` of a `Hierarchy`, from the intact `selections` of so many `targets`."""
     size = len(selections)
     counts = np.zeros(targets * size * size)
     earlier_keys, earlier_first = np.empty(0, np.int64), np.empty(0, np.int64)
@@ -102,15 +101,16 @@ def snapshot_citations(selections: list[Selection | None], targets: int) -> Floa
 
 
 def fixed_draws(selection: Selection, view_keys: Ints, seed: int) -> Floats:
-    """A uniform number for each member that depends only on its view, year and paper.
+    """A uniform number for each member of a `selection`, hashed from its year and paper.
 
+    The hash also takes the `seed` and the view, which `view_keys` names for each receiver.
     Views are drawn once and reused in every epoch; hashing gives that without storing any.
     """
     members = selection.members
-    state: Ints = np.full(len(members.src), seed << 16 | selection.graph.year, np.uint64)
+    state: Ints = np.full(len(members.src), seed << _YEAR_BITS | selection.graph.year, np.uint64)
     for values in (view_keys[members.dst], members.src):
         state = _mix(_mix(state) ^ values.astype(np.uint64))
-    return (state >> 11) / 2.0**53
+    return (state >> (_HASH_BITS - _MANTISSA_BITS)) / 2.0**_MANTISSA_BITS
 
 
 def _mix(state: Ints) -> Ints:

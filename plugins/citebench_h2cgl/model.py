@@ -1,113 +1,122 @@
 """H²CGL as a citebench model."""
 
+from typing import ClassVar
+
 import numpy as np
 import torch
 from torch import Tensor
 
-from citebench import Examples, Ints, Query
+from citebench import Corpus, Examples, Ints, Query
 from citebench.kit.devices import autocast
-from citebench.kit.graph.model import GraphModel, History, select_each
-from citebench.kit.graph.snapshot import separate_subgraphs
-from citebench.kit.graph.timeline import Timeline, YearGraph
-from citebench.kit.neural import Part
+from citebench.kit.graph.model import (
+    History,
+    Sampler,
+    Selections,
+    select_each,
+    split_by_size,
+    subgraph_sizes,
+    take_each,
+)
+from citebench.kit.graph.selection import Selection
+from citebench.kit.graph.timeline import Timeline
+from citebench.kit.neural import Learned, NeuralModel, Part
 from citebench_h2cgl.hierarchy import Hierarchy, fixed_draws, snapshot_citations
 from citebench_h2cgl.negatives import Negatives
-from citebench_h2cgl.network import Network
+from citebench_h2cgl.network import VIEWS, Network
 from citebench_h2cgl.settings import H2cglSettings
 
 _DEFAULT_BOUND_QUANTILES = (0.7, 0.95)
 
 
-class H2cgl(GraphModel[Hierarchy]):
+class H2cgl(NeuralModel[Timeline, Hierarchy]):
     """Trains on two views of each target and of a hard negative; predicts from the intact graph."""
 
     Settings = H2cglSettings
-    settings: H2cglSettings
-    network: Network
     BUDGET = ("width", "layers", "first_hop", "snapshots")
     PREDICTION_BATCH = 1024
-    PART_NUMBERS = 800_000
+    ONE_SOURCE = True
+    # Papers x width that a CPU encodes at once, which bounds the memory.
+    PART_NUMBERS: ClassVar[int] = 800_000
+    settings: H2cglSettings
+    network: Network
+    sampler: Learned[Sampler]
+
+    def prepare(self, cuts: list[Examples]) -> None:
+        """Settle the sampler on the latest of the `cuts`."""
+        self.sampler = Sampler.for_subgraphs(cuts[0].corpus, self.settings.snapshots)
+        self.notes.details |= self.sampler.details()
+
+    def make_source(self, corpus: Corpus) -> Timeline:
+        """The yearly graphs of a `corpus`."""
+        return Timeline(corpus, self.text.vectors(corpus))
 
     def make_network(self) -> Network:
-        return Network(self.text_width, self.settings)
+        """A new network."""
+        return Network(self.text.width, self.settings)
 
     def study(self, source: Timeline, cuts: list[Examples]) -> None:
-        super().study(source, cuts)
+        """Start at the mean label of the `cuts`, and find their negatives in the `source`."""
         self.network.start_at(np.log1p(cuts[0].labels).mean())
-        quantiles = np.quantile(cuts[0].labels, _DEFAULT_BOUND_QUANTILES, method="higher").clip(1)
-        self._bounds = self.settings.class_bounds or (
-            int(quantiles[0]),
-            int(max(quantiles[1], quantiles[0] + 1)),
-        )
+        self._bounds = self.settings.class_bounds or _default_bounds(cuts[0].labels)
         self.notes.details["class_bounds"] = list(self._bounds)
-        # A count on a bound belongs to the lower class but the higher level.
-        self._negatives = {
-            cut.year: Negatives(
-                source.graph(cut.year),
-                cut.rows,
-                np.searchsorted(self._bounds, cut.labels, side="right"),
-            )
-            for cut in cuts
-        }
+        self._negatives = {}
+        for cut in cuts:
+            # A count on a bound belongs to the lower class but the higher level.
+            levels = np.searchsorted(self._bounds, cut.labels, side="right")
+            self._negatives[cut.year] = Negatives(source.graph(cut.year), cut.rows, levels)
 
     def make_parts(
         self, source: Timeline, query: Query, chosen: Ints, rng: np.random.Generator | None
     ) -> list[Part[Hierarchy]]:
-        graphs, rows = self.window(source, query), query.rows[chosen]
-        papers = [rows]
-        if (
-            rng
-            and self.settings.contrast_weight
-            and (negatives := self._negatives[query.year]).exist
-        ):
-            papers.append(np.array([negatives.draw(row, rng) for row in rows]))
-        sizes = np.sum(
-            [self.subgraph_sizes(graphs, group, self.settings.first_hop) for group in papers],
-            axis=0,
-        )
-        return [
-            Part(
-                self._hierarchy(
-                    graphs, np.concatenate([group[run] for group in papers]), augment=bool(rng)
-                ),
-                query,
-                chosen[run],
-            )
-            for run in self.split_by_size(sizes * (2 if rng else 1))
-        ]
+        """The graphs in `source` of the `chosen` targets of a `query`.
 
-    def _hierarchy(
-        self, graphs: list[YearGraph | None], targets: Ints, *, augment: bool
-    ) -> Hierarchy:
-        settings = self.settings
-        selections = select_each(graphs, targets, settings.first_hop)
-        citations = snapshot_citations(selections, len(targets))
-        if augment:
-            view_keys = np.concatenate([2 * targets, 2 * targets + 1])
-            targets, citations = np.tile(targets, 2), np.tile(citations, (2, 1, 1))
-            little_cited = np.full(len(targets), -1.0)
-            selections = [
-                whole
-                and whole.drop(
-                    settings.drop_rate,
-                    little_cited,
-                    fixed_draws(whole, view_keys, self.context.seed),
-                )
-                for whole in select_each(graphs, targets, settings.first_hop)
-            ]
-        snapshots = [
-            separate_subgraphs(selection, settings.layers - 1) if selection else None
-            for selection in selections
-        ]
-        return Hierarchy.join(History(targets, snapshots), citations)
+        With `rng` they are followed by those of their negatives, and all come in two views.
+        """
+        settings, papers = self.settings, query.rows[chosen]
+        if rng and settings.contrast_weight and (negatives := self._negatives[query.year]).exist:
+            papers = np.append(papers, [negatives.draw(target, rng) for target in papers])
+        whole = select_each(self.sampler.window(source, query.year), papers, settings.first_hop)
+        # A column has the positions of a target and of its negative, which share their part.
+        pairs = np.arange(len(papers)).reshape(-1, len(chosen))
+        numbers = subgraph_sizes(whole)[pairs].sum(axis=0) * (VIEWS if rng else 1) * settings.width
+        parts = []
+        for run in split_by_size(numbers, self.PART_NUMBERS, self.device):
+            positions = pairs[:, run].ravel()
+            selections = take_each(whole, positions)
+            hierarchy = self._hierarchy(papers[positions], selections, augment=bool(rng))
+            parts.append(Part(hierarchy, query, chosen[run]))
+        return parts
 
     def loss(self, part: Part[Hierarchy]) -> Tensor:
+        """The squared error of a `part`, with the losses of the class and the contrast."""
         classes = torch.from_numpy(np.searchsorted(self._bounds, part.labels)).to(self.device)
-        encoded = self.network.encoder(part.inputs).unflatten(0, (2, -1, len(part.chosen)))
+        encoded = self.network.encoder(part.inputs).unflatten(0, (VIEWS, -1, len(part.chosen)))
         with autocast(self.device, "float32"):
             return self.network.loss(encoded, part.log_labels(self.device), classes)
 
     def outputs(self, part: Part[Hierarchy]) -> dict[str, Tensor]:
+        """The predictions for a `part`."""
         encoded = self.network.encoder(part.inputs)
         with autocast(self.device, "float32"):
             return {"prediction": self.network.regress(encoded)[:, 0]}
+
+    def _hierarchy(self, targets: Ints, selections: Selections, *, augment: bool) -> Hierarchy:
+        citations = snapshot_citations(selections, len(targets))
+        if augment:
+            view_keys = np.concatenate([VIEWS * targets + view for view in range(VIEWS)])
+            positions = np.tile(np.arange(len(targets)), VIEWS)
+            targets, citations = targets[positions], citations[positions]
+            copies = take_each(selections, positions)
+            selections = [copy and self._augment(copy, view_keys) for copy in copies]
+        history = History.of_subgraphs(targets, selections, self.settings.layers - 1)
+        return Hierarchy.join(history, citations)
+
+    def _augment(self, selection: Selection, view_keys: Ints) -> Selection:
+        little_cited = np.full(len(view_keys), -1.0)
+        draws = fixed_draws(selection, view_keys, self.context.seed)
+        return selection.drop(self.settings.drop_rate, little_cited, draws)
+
+
+def _default_bounds(labels: Ints) -> tuple[int, int]:
+    lower, upper = np.quantile(labels, _DEFAULT_BOUND_QUANTILES, method="higher").clip(1)
+    return int(lower), int(max(upper, lower + 1))

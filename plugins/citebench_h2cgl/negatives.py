@@ -1,17 +1,21 @@
-"""Hard negatives: papers close to a target in the citation graph, but with another level of impact."""
+"""Hard negatives: papers near a target in the citation graph, with another level of impact."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from citebench import Ints
-from citebench.kit.graph.timeline import CITERS, REFERENCES, YearGraph
+from citebench.kit.graph.schema import CITERS, REFERENCES
+from citebench.kit.graph.timeline import YearGraph
 
 POOL = 2
 
 
 class Negatives:
-    """Draws negatives among the training targets `rows` of one year. Tiers are walked on demand, never stored."""
+    """Draws negatives among the training targets `rows` of a `graph`, which have these `levels`.
+
+    Tiers are walked on demand, never stored.
+    """
 
     def __init__(self, graph: YearGraph, rows: Ints, levels: Ints) -> None:
         self._citers, self._references = graph.edges[CITERS], graph.edges[REFERENCES]
@@ -25,7 +29,7 @@ class Negatives:
         return len(self._of_other_level) > 1
 
     def tiers(self, target: int) -> Iterator[Ints]:
-        """Candidates that are co-cited with it, share a reference, cite it, are cited by it; then all."""
+        """Candidates co-cited with a `target`, sharing a reference, citing it, cited, and all."""
         citers, references = (
             edges.take(np.array([target])).src for edges in (self._citers, self._references)
         )
@@ -41,7 +45,7 @@ class Negatives:
         yield self._of_other_level[self._levels[target]]
 
     def draw(self, target: int, rng: np.random.Generator) -> int:
-        """Fill a pool of two, tier by tier, and use one of them."""
+        """A negative for a `target`: `rng` fills a pool of two, tier by tier, and picks one."""
         pool: list[int] = []
         for tier in self.tiers(target):
             drawn = tier[rng.choice(len(tier), min(len(tier), POOL), replace=False)]

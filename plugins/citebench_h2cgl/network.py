@@ -5,25 +5,28 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, linear, mse_loss, normalize
 
 from citebench.kit.graph.layers import InputMaps, States
+from citebench.kit.graph.schema import AUTHOR, DEFAULT_SCHEMA, PAPER
 from citebench.kit.graph.snapshot import Snapshot
-from citebench.kit.graph.timeline import METADATA, PAPER
 from citebench_h2cgl.hierarchy import Hierarchy
 from citebench_h2cgl.layers import RGAT, NodeUpdate, SnapshotGINs
 from citebench_h2cgl.settings import H2cglSettings
 
 CLASSES = 3
+VIEWS = 2
 
 
 class Encoder(nn.Module):
     """From hierarchical graphs to one vector each. All snapshots share the weights.
 
-    Only snapshot states are read out, so the last layer updates no paper, and the one before no metadata.
+    Only snapshot states are read out, so the last layer updates no paper, and the one before no
+    metadata. The inputs are `text_width` wide, and the `settings` size the rest.
     """
 
     def __init__(self, text_width: int, settings: H2cglSettings) -> None:
         super().__init__()
         width = settings.width
-        metadata = tuple(kind for kind in METADATA if settings.authors or kind != "author")
+        linked = [kind for kind in DEFAULT_SCHEMA.linked if settings.authors or kind != AUTHOR]
+        metadata = tuple(kind.name for kind in linked)
         self.inputs = InputMaps(text_width, width, (PAPER, *metadata))
         self.snapshot_input = nn.Linear(text_width, width)
         self.positions = nn.ParameterDict(
@@ -41,20 +44,20 @@ class Encoder(nn.Module):
         self.outputs = nn.ModuleList(nn.Linear(width, width) for _ in depths)
 
     def forward(self, hierarchy: Hierarchy) -> Tensor:
-        device, positions = self.snapshot_input.weight.device, list(hierarchy.snapshots)
-        inputs, years = zip(
-            *(self._start(snapshot, k) for k, snapshot in hierarchy.snapshots.items()), strict=True
-        )
+        """A row for each target of a `hierarchy`. Shape: (targets, width)."""
+        device = self.snapshot_input.weight.device
+        positions = list(hierarchy.snapshots)
+        starts = [self._start(hierarchy.snapshots[position], position) for position in positions]
+        inputs, years = zip(*starts, strict=True)
         nodes = {kind: torch.cat([states[kind] for states in inputs]) for kind in inputs[0]}
         states = torch.cat(years).repeat_interleave(len(hierarchy.citations), dim=0)
         citations = torch.from_numpy(hierarchy.citations[:, positions][:, :, positions]).to(device)
-        # A snapshot that does not exist has no link to another, so leaving it out of the sum is enough.
+        # A snapshot that does not exist has no link to another, so only the sum must leave it out.
         present = hierarchy.history.present(device)[:, positions, None]
 
         outputs = []
-        for depth, (readout, across, output) in enumerate(
-            zip(self.readouts, self.across, self.outputs, strict=True)
-        ):
+        layers = zip(self.readouts, self.across, self.outputs, strict=True)
+        for depth, (readout, across, output) in enumerate(layers):
             block = hierarchy.blocks[depth] if depth < len(self.updates) else None
             read = readout(hierarchy, block, nodes[PAPER], states)
             if block:
@@ -75,11 +78,15 @@ class Encoder(nn.Module):
 
 
 class Network(nn.Module):
-    """The encoder, with heads for the count, its class and the contrast."""
+    """The encoder, with heads for the count, its class and the contrast.
+
+    The inputs are `text_width` wide, and the `settings` size the rest.
+    """
 
     def __init__(self, text_width: int, settings: H2cglSettings) -> None:
         super().__init__()
-        self.settings, width = settings, settings.width
+        self.settings = settings
+        width = settings.width
         self.encoder = Encoder(text_width, settings)
         self.regress, self.classify = (
             nn.Sequential(nn.Linear(width, width // 2), nn.ReLU(), nn.Linear(width // 2, outputs))
@@ -88,10 +95,15 @@ class Network(nn.Module):
         self.project = nn.Sequential(nn.Linear(width, width), nn.ELU(), nn.Linear(width, width))
 
     def start_at(self, level: float) -> None:
+        """Make the first predictions lie around this `level`."""
         nn.init.constant_(self.regress.get_parameter("2.bias"), level)
 
     def loss(self, encoded: Tensor, labels: Tensor, classes: Tensor) -> Tensor:
-        """`encoded` is 2 views x (the targets, then their negatives if there are any) x targets x width."""
+        """The whole loss, given the targets' log `labels` and their `classes`.
+
+        `encoded` has the shape (views, 2, targets, width): the targets, then their negatives. The
+        second axis is 1 if there are none.
+        """
         merged = encoded[:, 0].mean(0)
         loss = mse_loss(self.regress(merged)[:, 0], labels)
         loss = loss + self.settings.class_weight * cross_entropy(self.classify(merged), classes)

@@ -5,9 +5,12 @@ from typing import Any, ClassVar, Self
 from pydantic import Field, model_validator
 
 from citebench.kit.graph.model import GraphSettings
+from citebench.kit.settings import Preset
 
 
 class H2cglSettings(GraphSettings):
+    """The settings of `h2cgl`."""
+
     PAPER: ClassVar[dict[str, Any]] = {
         "width": 256,
         "text_width": None,
@@ -26,6 +29,7 @@ class H2cglSettings(GraphSettings):
         "validations": None,
     }
 
+    preset: Preset = "default"
     width: int = Field(32, ge=2, multiple_of=2)
     layers: int = Field(3, ge=2)
     first_hop: int = Field(100, ge=1)
@@ -39,10 +43,18 @@ class H2cglSettings(GraphSettings):
     learning_rate: float = Field(3e-3, gt=0)
     weight_decay: float = Field(1e-4, ge=0)
 
+    def unused(self) -> dict[str, str]:
+        """The settings of the losses that have no weight."""
+        unused = {}
+        if not self.contrast_weight:
+            unused["temperature"] = "with contrast_weight=0"
+            if not self.class_weight:
+                unused["class_bounds"] = "with contrast_weight=0 and class_weight=0"
+        return unused
+
     @model_validator(mode="after")
     def _bounds_rise(self) -> Self:
-        if self.class_bounds and not (
-            len(self.class_bounds) == 2 and 0 < self.class_bounds[0] < self.class_bounds[1]
-        ):
+        bounds = self.class_bounds
+        if bounds and not (len(bounds) == 2 and 0 < bounds[0] < bounds[1]):
             raise ValueError("class_bounds takes two rising counts, such as 10,100")
         return self

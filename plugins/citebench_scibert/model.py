@@ -1,5 +1,7 @@
 """SciBERT and SPECTER as citebench models."""
 
+from typing import ClassVar
+
 import numpy as np
 import polars as pl
 import torch
@@ -9,51 +11,90 @@ from torch.nn.functional import mse_loss
 from citebench import CitebenchError, Corpus, Examples, Ints, Query
 from citebench.kit.neural import NeuralModel, Part
 from citebench.kit.text import paper_texts
-from citebench_scibert import settings as all_settings
+from citebench_scibert.network import Regressor
 from citebench_scibert.reader import Reader
+from citebench_scibert.settings import (
+    CohortScibertSettings,
+    CohortSpecterSettings,
+    ScibertSettings,
+    SpecterSettings,
+)
+
+# The tokens of each text, or their states after the frozen layers.
+Texts = list[Tensor]
 
 
-class Scibert(Reader, NeuralModel[pl.Series, list[Tensor]]):
+class Scibert(NeuralModel[pl.Series, Texts]):
     """Reads a paper's title and abstract, and nothing else."""
 
-    Settings = all_settings.ScibertSettings
-    settings: all_settings.ScibertSettings
+    Settings: ClassVar[type[ScibertSettings]] = ScibertSettings
+    BUDGET = ("max_tokens",)
     PREDICTION_BATCH = 128
+    ONE_SOURCE = True
+    settings: ScibertSettings
+    network: Regressor
+
+    @property
+    def width(self) -> int:
+        """The width of the checkpoint."""
+        return self.reader.width
 
     def prepare(self, cuts: list[Examples]) -> None:
+        """Refuse `cuts` without any text."""
         if not (paper_texts(cuts[0].corpus) != "").any():
             raise CitebenchError(
-                f"This model reads only title and abstract, and no paper up to {cuts[0].year} has any."
+                "This model reads only title and abstract, "
+                f"and no paper up to {cuts[0].year} has any."
             )
+        self.notes.pretrained = self.settings.checkpoint
+
+    def make_network(self) -> Regressor:
+        """Load the checkpoint, and return the part of it that trains."""
+        self.reader = Reader(self.settings, self.device)
+        return self.reader.network
 
     def make_source(self, corpus: Corpus) -> pl.Series:
+        """The text of each paper of a `corpus`."""
         return paper_texts(corpus)
 
     def study(self, source: pl.Series, cuts: list[Examples]) -> None:
-        torch.nn.init.constant_(
-            self.network.head.bias, np.log1p(np.concatenate([cut.labels for cut in cuts])).mean()
-        )
+        """Start at the mean label of the `cuts`. No `source` is needed."""
+        labels = np.concatenate([cut.labels for cut in cuts])
+        torch.nn.init.constant_(self.network.head.bias, np.log1p(labels).mean())
 
     def make_parts(
         self, source: pl.Series, query: Query, chosen: Ints, rng: np.random.Generator | None
-    ) -> list[Part[list[Tensor]]]:
+    ) -> list[Part[Texts]]:
+        """The texts in `source` of the `chosen` targets of a `query`. No `rng` is needed."""
         texts = source.gather(query.rows[chosen]).to_list()
-        return [Part(rows, query, chosen[group]) for group, rows in self.encode(texts)]
+        return [Part(rows, query, chosen[group]) for group, rows in self.reader.encode(texts)]
 
-    def outputs(self, part: Part[list[Tensor]]) -> dict[str, Tensor]:
+    def outputs(self, part: Part[Texts]) -> dict[str, Tensor]:
+        """The predictions for a `part`."""
         return {"prediction": self.network(part.inputs)}
 
-    def loss(self, part: Part[list[Tensor]]) -> Tensor:
+    def loss(self, part: Part[Texts]) -> Tensor:
+        """The squared error of a `part`."""
         return mse_loss(self.network(part.inputs), part.log_labels(self.device))
+
+    def shortfalls(self) -> list[str]:
+        """Each way in which the training had less than the paper's, frozen layers among them."""
+        return self.reader.shortfalls() + super().shortfalls()
 
 
 class Specter(Scibert):
-    Settings = all_settings.SpecterSettings
+    """The same with SPECTER's weights."""
+
+    Settings = SpecterSettings
 
 
 class CohortScibert(Scibert):
-    Settings = all_settings.CohortScibertSettings
+    """SciBERT for cold start."""
+
+    Settings = CohortScibertSettings
 
 
 class CohortSpecter(Scibert):
-    Settings = all_settings.CohortSpecterSettings
+    """SPECTER for cold start."""
+
+    Settings = CohortSpecterSettings

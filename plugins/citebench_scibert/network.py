@@ -1,4 +1,4 @@
-"""A checkpoint split into frozen lower layers, whose output is cached, and the layers that train."""
+"""A checkpoint split into frozen lower layers, whose output is cached, and those that train."""
 
 import copy
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ _TOKENS_AT_ONCE = 2048
 
 
 def by_length(tokens: list[Tokens]) -> Iterator[list[int]]:
-    """The texts' positions, in groups of about one length, so that little of each is padding."""
+    """The positions of texts with these `tokens`, in groups that need little padding."""
     group: list[int] = []
     for position in sorted(range(len(tokens)), key=lambda position: len(tokens[position])):
         if group and (len(group) + 1) * len(tokens[position]) > _TOKENS_AT_ONCE:
@@ -31,37 +31,35 @@ def by_length(tokens: list[Tokens]) -> Iterator[list[int]]:
 
 
 def padded(rows: list[Tensor], device: torch.device, filler: int = 0) -> tuple[Tensor, Tensor]:
-    """Token ids or states as one tensor, and its attention mask."""
+    """`rows` of token ids or states as one tensor on `device`, and its attention mask.
+
+    Short rows are padded with the `filler`.
+    """
     mask = pad_sequence([torch.ones(len(row), dtype=torch.long) for row in rows], batch_first=True)
     return pad_sequence(rows, batch_first=True, padding_value=filler).to(device), mask.to(device)
 
 
 class Regressor(nn.Module):
-    """A linear map on the first token's last state."""
+    """An `encoder`, and a linear map on the first token's last state."""
 
     def __init__(self, encoder: Any) -> None:
         super().__init__()
-        self.head, self._filler = (
-            nn.Linear(encoder.config.hidden_size, 1),
-            encoder.config.pad_token_id or 0,
-        )
+        self.head = nn.Linear(encoder.config.hidden_size, 1)
+        self._filler = encoder.config.pad_token_id or 0
         nn.init.zeros_(self.head.weight)
-        # In a BERT, the last layer need not be run for the other tokens. It may be all that trains.
+        # A BERT's last layer need not be run for the other tokens. It may be all that trains.
         self.last = encoder.encoder.layer.pop(-1) if encoder.config.model_type == "bert" else None
         self.encoder = encoder if list(encoder.parameters()) else None
 
     def forward(self, rows: list[Tensor]) -> Tensor:
+        """One number for each of the `rows`, which hold token ids or states. Shape: (rows,)."""
         inputs, mask = padded(rows, self.head.weight.device, self._filler)
-        given = (
-            {"inputs_embeds": inputs.float()}
-            if inputs.is_floating_point()
-            else {"input_ids": inputs}
-        )
-        states = (
-            self.encoder(**given, attention_mask=mask).last_hidden_state
-            if self.encoder
-            else inputs.float()
-        )
+        if not self.encoder:
+            states = inputs.float()
+        elif inputs.is_floating_point():
+            states = self.encoder(inputs_embeds=inputs.float(), attention_mask=mask)[0]
+        else:
+            states = self.encoder(input_ids=inputs, attention_mask=mask)[0]
         first = states[:, 0] if self.last is None else first_token(self.last, states, mask)
         with autocast(first.device, "float32"):
             logs: Tensor = self.head(first.float())
@@ -69,26 +67,23 @@ class Regressor(nn.Module):
 
 
 def first_token(layer: Any, states: Tensor, mask: Tensor) -> Tensor:
-    """A BERT layer's output for the first token.
+    """A BERT `layer`'s output for the first token, given all tokens' `states` and their `mask`.
 
-    The key map is applied to that token's query, and the value map to the weighted sum of the states, so no
-    map is applied to each token. The key's bias shifts all scores alike, and drops out.
+    The key map is applied to that token's query, and the value map to the weighted sum of the
+    states, so no map is applied to each token. The key's bias shifts all scores alike, and drops
+    out. Shape: (texts, width).
     """
-    attention, first = layer.attention.self, states[:, 0]
+    attention = layer.attention.self
+    first = states[:, 0]
     heads = (attention.num_attention_heads, attention.attention_head_size)
-    keys, values = (
-        linear.weight.unflatten(0, heads) for linear in (attention.key, attention.value)
-    )
-    sought = (
-        torch.einsum("bhd,hdw->bhw", attention.query(first).unflatten(1, heads), keys)
-        / heads[1] ** 0.5
-    )
-    weights = attention.dropout(
-        (sought @ states.mT).masked_fill(mask[:, None] == 0, -torch.inf).softmax(-1)
-    )
-    heard = torch.einsum("bhw,hdw->bhd", weights @ states, values) + weights.sum(
-        -1, keepdim=True
-    ) * attention.value.bias.view(heads)
+    keys = attention.key.weight.unflatten(0, heads)
+    values = attention.value.weight.unflatten(0, heads)
+    queries = attention.query(first).unflatten(1, heads)
+    sought = torch.einsum("bhd,hdw->bhw", queries, keys) / attention.attention_head_size**0.5
+    scores = (sought @ states.mT).masked_fill(mask[:, None] == 0, -torch.inf)
+    weights = attention.dropout(scores.softmax(-1))
+    heard = torch.einsum("bhw,hdw->bhd", weights @ states, values)
+    heard = heard + weights.sum(-1, keepdim=True) * attention.value.bias.view(heads)
     attended = layer.attention.output(heard.flatten(1), first)
     return layer.output(layer.intermediate(attended), attended)
 
@@ -99,7 +94,7 @@ class _AlreadyEmbedded(nn.Module):
 
 
 def split(encoder: Any, top_layers: int) -> tuple[Any, Any]:
-    """The embeddings with the lower layers, and an encoder of the top layers that takes their output."""
+    """An `encoder` as two: its embeddings with the lower layers, and its `top_layers`."""
     layers = getattr(getattr(encoder, "encoder", None), "layer", None)
     if not isinstance(layers, nn.ModuleList):
         raise CitebenchError(
@@ -109,23 +104,33 @@ def split(encoder: Any, top_layers: int) -> tuple[Any, Any]:
         raise CitebenchError(
             f"train_layers is {top_layers}, but the checkpoint has {len(layers)} layers."
         )
-    embeddings, encoder.pooler = encoder.embeddings, None
-    encoder.embeddings, encoder.encoder.layer = _AlreadyEmbedded(), layers[-top_layers:]
+    embeddings = encoder.embeddings
+    encoder.pooler = None
+    encoder.embeddings = _AlreadyEmbedded()
+    encoder.encoder.layer = layers[-top_layers:]
     top = copy.deepcopy(encoder)
-    encoder.embeddings, encoder.encoder.layer = embeddings, layers[:-top_layers]
+    encoder.embeddings = embeddings
+    encoder.encoder.layer = layers[:-top_layers]
     return encoder, top
 
 
 class FrozenLayers:
-    """The lower layers. Each text goes through them once; its states are kept on disk as float16."""
+    """An `encoder` of the lower layers, which runs on a `device` at some `precision`.
+
+    Each text goes through them once. Its states are kept on disk as float16, under the `identity`
+    of the checkpoint.
+    """
 
     def __init__(self, encoder: Any, identity: str, device: torch.device, precision: str) -> None:
-        self._encoder, self._device, self._precision = encoder.to(device).eval(), device, precision
+        self._encoder = encoder.to(device).eval()
+        self._device = device
+        self._precision = precision
         self._cache = BlobCache(
             f"layers-{digest([identity, len(encoder.encoder.layer), precision])}"
         )
 
     def states(self, tokens: list[Tokens]) -> list[Tensor]:
+        """The output for each text, given its `tokens`. Shape of each: (tokens, width)."""
         keys = [digest(row) for row in tokens]
         known = self._cache.get(keys)
         missing = [
@@ -142,15 +147,10 @@ class FrozenLayers:
         ]
 
     def _compute(self, tokens: list[Tokens]) -> dict[str, bytes]:
-        ids, mask = padded(
-            [torch.tensor(row) for row in tokens],
-            self._device,
-            self._encoder.config.pad_token_id or 0,
-        )
+        filler = self._encoder.config.pad_token_id or 0
+        ids, mask = padded([torch.tensor(row) for row in tokens], self._device, filler)
         with torch.no_grad(), autocast(self._device, self._precision):
-            states = (
-                self._encoder(input_ids=ids, attention_mask=mask).last_hidden_state.half().cpu()
-            )
+            states = self._encoder(input_ids=ids, attention_mask=mask)[0].half().cpu()
         return {
             digest(row): state[: len(row)].numpy().tobytes()
             for row, state in zip(tokens, states, strict=True)

@@ -1,58 +1,58 @@
-"""A checkpoint with a linear head, for any task that gives it texts."""
+"""A checkpoint as a member of a model: its tokenizer, its frozen layers and those that train."""
 
 import torch
 from torch import Tensor
 
 from citebench import CitebenchError
-from citebench.kit.network import NetworkModel
+from citebench.kit.devices import choose_precision
 from citebench.kit.pretrained import checkpoint_identity, load_checkpoint
 from citebench_scibert.network import FrozenLayers, Regressor, by_length, split
-from citebench_scibert.settings import ReaderSettings
+from citebench_scibert.settings import ScibertSettings
 
-_ADVICE = "Nothing is run in their place. `specter` is the same model on other weights; --set checkpoint=... takes any."
+_ADVICE = (
+    "Nothing is run in their place. `specter` is the same model on other weights; "
+    "--set checkpoint=... takes any."
+)
 
 
-class Reader(NetworkModel):
-    settings: ReaderSettings
-    network: Regressor
-    BUDGET = ("max_tokens",)
+class Reader:
+    """Loads the checkpoint that the `settings` name, with its frozen layers on the `device`.
 
-    @property
-    def width(self) -> int:
-        return self._width
+    Attributes
+    ----------
+    network
+        The layers that train, with a new linear head.
+    width, precision
+        The width of the checkpoint, and the precision that it runs at.
+    """
 
-    def make_network(self) -> Regressor:
-        settings = self.settings
-        self.notes.pretrained = settings.checkpoint
+    def __init__(self, settings: ScibertSettings, device: torch.device) -> None:
+        self._settings = settings
         self._tokenizer, encoder = load_checkpoint(settings.checkpoint, _ADVICE)
-        self._width, self._frozen = encoder.config.hidden_size, None
-        self.notes.details["layers"] = encoder.config.num_hidden_layers
-        if settings.max_tokens > (
-            most := min(encoder.config.max_position_embeddings, self._tokenizer.model_max_length)
-        ):
+        most = min(encoder.config.max_position_embeddings, self._tokenizer.model_max_length)
+        if settings.max_tokens > most:
             raise CitebenchError(
                 f"max_tokens is {settings.max_tokens}, but the checkpoint reads at most {most}."
             )
+        self._layers: int = encoder.config.num_hidden_layers
+        self.width: int = encoder.config.hidden_size
+        self.precision = choose_precision(settings.precision, self.width, device)
+        self._frozen = None
         if settings.train_layers:
             lower, encoder = split(encoder, settings.train_layers)
-            self._frozen = FrozenLayers(
-                lower, checkpoint_identity(settings.checkpoint), self.device, self.precision
-            )
+            identity = checkpoint_identity(settings.checkpoint)
+            self._frozen = FrozenLayers(lower, identity, device, self.precision)
         encoder.pooler = None
-        return Regressor(encoder)
+        self.network = Regressor(encoder)
 
     def encode(self, texts: list[str]) -> list[tuple[list[int], list[Tensor]]]:
-        """The network's inputs, in groups of about one length, each with its texts' positions."""
-        tokens = self._tokenizer(texts, truncation=True, max_length=self.settings.max_tokens)[
-            "input_ids"
-        ]
-        rows = (
-            self._frozen.states(tokens) if self._frozen else [torch.tensor(row) for row in tokens]
-        )
+        """The `texts` in groups of about one length: their positions, and the network's inputs."""
+        encoded = self._tokenizer(texts, truncation=True, max_length=self._settings.max_tokens)
+        tokens = encoded["input_ids"]
+        rows = self._frozen.states(tokens) if self._frozen else list(map(torch.tensor, tokens))
         return [(group, [rows[position] for position in group]) for group in by_length(tokens)]
 
     def shortfalls(self) -> list[str]:
-        trained, layers = self.settings.train_layers, self.notes.details["layers"]
-        return [f"only the top {trained} of {layers} layers train"] * bool(
-            trained
-        ) + super().shortfalls()
+        """How it falls short of training the whole checkpoint."""
+        trained = self._settings.train_layers
+        return [f"only the top {trained} of {self._layers} layers train"] if trained else []

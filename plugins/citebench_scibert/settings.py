@@ -4,16 +4,17 @@ from typing import Any, ClassVar
 
 from pydantic import Field
 
-from citebench.kit.network import NetworkSettings
-from citebench.kit.neural import NeuralSettings
+from citebench.kit.settings import NeuralSettings, Preset
 from citebench.kit.text import MINILM
 
 _SPECTER = "sentence-transformers/allenai-specter"
 
 
-class ReaderSettings(NetworkSettings):
+class ScibertSettings(NeuralSettings):
+    """The settings of `scibert` for impact, from which the others differ little."""
+
     # The checks are of the code, so a small checkpoint stands in.
-    QUICK: ClassVar[dict[str, Any]] = NetworkSettings.QUICK | {
+    QUICK: ClassVar[dict[str, Any]] = NeuralSettings.QUICK | {
         "checkpoint": MINILM,
         "max_tokens": 16,
     }
@@ -26,6 +27,7 @@ class ReaderSettings(NetworkSettings):
     }
     DECOUPLED_DECAY = True
 
+    preset: Preset = "default"
     checkpoint: str = Field("allenai/scibert_scivocab_uncased", min_length=1)
     train_layers: int | None = Field(1, ge=1)
     max_tokens: int = Field(128, ge=4)
@@ -36,21 +38,17 @@ class ReaderSettings(NetworkSettings):
     weight_decay: float = Field(0.01, ge=0)
     validations: int | None = Field(4, ge=1)
     max_valid: int = Field(1000, ge=1)
+    cuts: int = Field(1, ge=1)
 
     def model_name(self, registered: str) -> str:
-        """Another checkpoint is never reported under this one's name."""
-        return (
-            registered
-            if self.checkpoint == type(self).model_fields["checkpoint"].default
-            else "transformer"
-        )
-
-
-class ScibertSettings(ReaderSettings, NeuralSettings):
-    cuts: int = Field(1, ge=1)
+        """The `registered` name, which is never given to another checkpoint."""
+        is_own = self.checkpoint == type(self).model_fields["checkpoint"].default
+        return registered if is_own else "transformer"
 
 
 class SpecterSettings(ScibertSettings):
+    """The same with SPECTER's weights."""
+
     checkpoint: str = Field(_SPECTER, min_length=1)
 
 
@@ -60,19 +58,26 @@ class CohortScibertSettings(ScibertSettings):
     cuts: int = Field(10, ge=1)
 
 
-class CohortSpecterSettings(SpecterSettings):
-    cuts: int = Field(10, ge=1)
+class CohortSpecterSettings(CohortScibertSettings):
+    """The same with SPECTER's weights."""
+
+    checkpoint: str = Field(_SPECTER, min_length=1)
 
 
-class TracingScibertSettings(ReaderSettings):
-    PAPER: ClassVar[dict[str, Any]] = ReaderSettings.PAPER | {
+class TracingScibertSettings(ScibertSettings):
+    """For source tracing, which learns from all labelled years and so takes no `cuts`."""
+
+    PAPER: ClassVar[dict[str, Any]] = ScibertSettings.PAPER | {
         "epochs": 20,
         "batch_size": 16,
         "learning_rate": 5e-5,
     }
 
+    cuts: ClassVar[int] = 0  # type: ignore[misc]
     negatives: int = Field(10, ge=1)
 
 
 class TracingSpecterSettings(TracingScibertSettings):
+    """The same with SPECTER's weights."""
+
     checkpoint: str = Field(_SPECTER, min_length=1)

@@ -1,7 +1,9 @@
 """SciBERT and SPECTER on the contexts in which a reference is cited."""
 
+import math
 from collections import defaultdict
 from functools import lru_cache
+from typing import ClassVar
 
 import numpy as np
 import polars as pl
@@ -13,17 +15,21 @@ from citebench import Documents, Floats, Ints, TracingExamples, TracingQuery, Tr
 from citebench.kit import progress
 from citebench.kit.devices import autocast
 from citebench.kit.references import KEY, mentions_in_running_text
-from citebench.kit.training import Objective
-from citebench_scibert import settings as all_settings
+from citebench.kit.trained import TrainedModel
+from citebench.kit.training import Objective, epoch_rng
+from citebench_scibert.network import Regressor
 from citebench_scibert.reader import Reader
+from citebench_scibert.settings import TracingScibertSettings, TracingSpecterSettings
 
+# A context is this many characters on each side of the start of a mention.
 _REACH = 100
 _AT_ONCE = 128
-Part = tuple[list[Tensor], Tensor, float]
+# Texts of about one length, their labels, and their share of the batch.
+Group = tuple[list[Tensor], Tensor, float]
 
 
 def contexts(documents: Documents) -> list[str]:
-    """For each reference, the text from 100 characters before to 100 after the start of each mention."""
+    """For each reference of the `documents`, the text around all its mentions."""
     mentions, texts = mentions_in_running_text(documents)
     found = defaultdict(list)
     for paper, slot, start, _ in mentions.iter_rows():
@@ -32,107 +38,110 @@ def contexts(documents: Documents) -> list[str]:
 
 
 def sample(examples: list[TracingExamples], negatives: int) -> tuple[pl.Series, Floats]:
-    """Each source, and `negatives` other references of its paper, drawn with replacement.
+    """Contexts and labels: of each source in the `examples`, and of `negatives` other references.
+
+    Those are of the same paper, drawn with replacement.
 
     The draw is the same for every seed, so all seeds share the cache of frozen layers.
     """
-    rng, texts, labels = np.random.default_rng(0), list[str](), list[bool]()
+    rng = np.random.default_rng(0)
+    texts, labels = list[str](), list[bool]()
     for year in examples:
-        each, papers = contexts(year.documents), year.documents.references["id"].rle_id().to_numpy()
+        each = contexts(year.documents)
+        papers = year.documents.references["id"].rle_id().to_numpy()
         for rows in np.split(np.arange(len(year)), np.flatnonzero(np.diff(papers)) + 1):
             sources, others = rows[year.labels[rows]], rows[~year.labels[rows]]
-            drawn = [
-                *sources,
-                *(rng.choice(others, negatives * len(sources)) if len(others) else ()),
-            ]
+            drawn = list(sources)
+            if len(others):
+                drawn += list(rng.choice(others, negatives * len(sources)))
             texts += [each[row] for row in drawn]
             labels += year.labels[drawn].tolist()
     return pl.Series(texts, dtype=pl.String), np.array(labels, np.float32)
 
 
-class TracingScibert(Reader):
+class TracingScibert(TrainedModel):
     """Keeps the weights with the lowest cross-entropy on a like sample of the validation papers."""
 
-    Settings = all_settings.TracingScibertSettings
-    settings: all_settings.TracingScibertSettings
+    Settings: ClassVar[type[TracingScibertSettings]] = TracingScibertSettings
+    BUDGET = ("max_tokens",)
+    settings: TracingScibertSettings
+    network: Regressor
 
-    def objective(self, training: TracingTraining) -> Objective[Part]:
+    def make_network(self) -> Regressor:
+        """Load the checkpoint, and return the part of it that trains."""
+        self.reader = Reader(self.settings, self.device)
+        return self.reader.network
+
+    def objective(self, training: TracingTraining) -> Objective[Group]:
+        """The cross-entropy on a sample of the references of the `training`."""
         settings = self.settings
         texts, labels = sample(training.train, settings.negatives)
         valid_texts, valid_labels = sample(training.valid, settings.negatives)
-        torch.manual_seed(self.context.seed)
-        self.network = self.make_network().to(self.device)
+        self.start_network()
         torch.nn.init.zeros_(self.network.head.bias)
-        # As in the official code, the two classes weigh the same in all.
-        weight = torch.tensor(float(settings.negatives), device=self.device)
-        steps_per_epoch = -(-len(texts) // settings.batch_size)
+        self.notes.pretrained = settings.checkpoint
+        self.notes.details["precision"] = self.reader.precision
+        steps_per_epoch = math.ceil(len(texts) / settings.batch_size)
 
         @lru_cache(1)
         def plan(epoch: int) -> list[Ints]:
-            return np.array_split(
-                np.random.default_rng([self.context.seed, epoch, 1]).permutation(len(texts)),
-                steps_per_epoch,
-            )
+            order = epoch_rng(self.context.seed, epoch).permutation(len(texts))
+            return np.array_split(order, steps_per_epoch)
 
-        def batch(step: int, _: np.random.Generator) -> list[Part]:
+        def batch(step: int, _: np.random.Generator) -> list[Group]:
             chosen = plan(step // steps_per_epoch)[step % steps_per_epoch]
-            groups = self.encode(texts.gather(chosen).to_list())
             return [
                 (rows, torch.from_numpy(labels[chosen[group]]), len(group) / len(chosen))
-                for group, rows in groups
+                for group, rows in self.reader.encode(texts.gather(chosen).to_list())
             ]
 
-        def loss(part: Part) -> Tensor:
-            rows, wanted, share = part
-            with autocast(self.device, self.precision):
-                return (
-                    binary_cross_entropy_with_logits(
-                        self.network(rows), wanted.to(self.device), pos_weight=weight
-                    )
-                    * share
-                )
+        def loss(group: Group) -> Tensor:
+            rows, wanted, share = group
+            with autocast(self.device, self.reader.precision):
+                return self._cross_entropy(self.network(rows), wanted) * share
 
         def error() -> float | None:
+            if not len(valid_texts):
+                return None
             logits = self._logits(valid_texts[-settings.max_valid :].to_list())
-            given, wanted = (
-                torch.from_numpy(logits).float(),
-                torch.from_numpy(valid_labels[-settings.max_valid :]),
-            )
-            return (
-                binary_cross_entropy_with_logits(given, wanted, pos_weight=weight.cpu()).item()
-                if len(logits)
-                else None
-            )
+            wanted = torch.from_numpy(valid_labels[-settings.max_valid :])
+            return self._cross_entropy(torch.from_numpy(logits).float(), wanted).item()
 
         return Objective(steps_per_epoch, batch, loss, error)
 
     def predict(self, query: TracingQuery) -> pl.DataFrame:
+        """The chance that each reference of a `query` is a source."""
         return query.answer(1 / (1 + np.exp(-self._logits(contexts(query.documents)))))
 
+    def shortfalls(self) -> list[str]:
+        """Each way in which the training had less than the paper's, frozen layers among them."""
+        return self.reader.shortfalls() + super().shortfalls()
+
+    def _cross_entropy(self, logits: Tensor, labels: Tensor) -> Tensor:
+        # As in the official code, the two classes weigh the same in all.
+        weight = torch.tensor(float(self.settings.negatives), device=logits.device)
+        return binary_cross_entropy_with_logits(logits, labels.to(logits.device), pos_weight=weight)
+
     def _logits(self, texts: list[str]) -> Floats:
-        # Each text once, in an order of its own: equal contexts then tie exactly, wherever they stand.
-        distinct, scores = (
-            sorted(set(texts), key=lambda text: (len(text), text)),
-            dict[str, float](),
-        )
+        # Each text once, in a fixed order, so that equal contexts tie exactly wherever they stand.
+        distinct = sorted(set(texts), key=lambda text: (len(text), text))
+        scores: dict[str, float] = {}
         self.network.eval()
         with (
             progress("Reading contexts", len(distinct)) as bar,
             torch.no_grad(),
-            autocast(self.device, self.precision),
+            autocast(self.device, self.reader.precision),
         ):
             for start in range(0, len(distinct), _AT_ONCE):
-                for group, rows in self.encode(chunk := distinct[start : start + _AT_ONCE]):
-                    scores.update(
-                        zip(
-                            (chunk[place] for place in group),
-                            self.network(rows).tolist(),
-                            strict=True,
-                        )
-                    )
+                chunk = distinct[start : start + _AT_ONCE]
+                for group, rows in self.reader.encode(chunk):
+                    for position, logit in zip(group, self.network(rows).tolist(), strict=True):
+                        scores[chunk[position]] = logit
                 bar.advance(len(chunk))
         return np.array([scores[text] for text in texts])
 
 
 class TracingSpecter(TracingScibert):
-    Settings = all_settings.TracingSpecterSettings
+    """The same with SPECTER's weights."""
+
+    Settings = TracingSpecterSettings

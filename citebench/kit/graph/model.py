@@ -1,38 +1,39 @@
-"""The base of models that read a window of yearly graphs."""
+"""What models over a window of yearly graphs share: their settings, and their sampler."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 import torch
-from pydantic import Field, model_validator
+from pydantic import Field
 from torch import Tensor
 
 from citebench.data.corpus import Corpus, Ints
+from citebench.kit.graph.neighbourhood import shared_graph
 from citebench.kit.graph.selection import Selection, select
-from citebench.kit.graph.snapshot import Snapshot
+from citebench.kit.graph.snapshot import Snapshot, separate_subgraphs
 from citebench.kit.graph.timeline import Timeline, YearGraph
-from citebench.kit.neural import Inputs
-from citebench.kit.text.model import TextModel, TextSettings
-from citebench.tasks import Examples, Query
+from citebench.kit.settings import Heads, TextSettings
 
 # Papers x width up to which whole yearly graphs train in about 3 GB. Larger ones are sampled.
 _WHOLE_GRAPH_NUMBERS = 1_600_000
-_WHOLE_FANOUT, _SAMPLED_FANOUT = 100, 4
+_WHOLE_FANOUT = 100
+_SAMPLED_FANOUT = 4
+# How many times as much a GPU encodes at once as a CPU.
+_GPU_FACTOR = 8
+# A selection for each year of a window, oldest first. A year before all the targets has None.
+Selections = Sequence[Selection | None]
 
 
 class GraphSettings(TextSettings):
-    """The settings of every graph model."""
+    """The settings of every model over yearly graphs."""
 
+    width: int = Field(32, ge=1)
     layers: int = Field(2, ge=1)
     snapshots: int = Field(5, ge=1)
-    heads: int = Field(1, ge=1)
-
-    @model_validator(mode="after")
-    def _heads_divide_width(self) -> Self:
-        if self.width % self.heads:
-            raise ValueError(f"width ({self.width}) must be a multiple of heads ({self.heads})")
-        return self
+    heads: Heads = 1
 
 
 class SharedGraphSettings(GraphSettings):
@@ -44,21 +45,106 @@ class SharedGraphSettings(GraphSettings):
 
 @dataclass(frozen=True)
 class History:
-    """Some targets and their snapshots, oldest first. A year before all of them has None."""
+    """Some targets in the graphs of several years.
+
+    Attributes
+    ----------
+    targets
+        Their rows in the corpus. Shape: (targets,).
+    snapshots
+        One for each year, oldest first. A year before all the targets has None.
+    """
 
     targets: Ints
     snapshots: list[Snapshot | None]
 
+    @classmethod
+    def of_subgraphs(
+        cls, targets: Ints, selections: Selections, layers: int, *, read_all: bool = False
+    ) -> Self:
+        """The `targets` in subgraphs of their own `selections`, for a network of some `layers`.
+
+        With `read_all`, papers without a role are read out too.
+        """
+        snapshots = [
+            separate_subgraphs(selection, layers, read_all=read_all) if selection else None
+            for selection in selections
+        ]
+        return cls(targets, snapshots)
+
     def present(self, device: torch.device) -> Tensor:
-        """Targets x snapshots: was the target published by then?"""
+        """Whether each target was published by then, on `device`. Shape: (targets, snapshots)."""
         sizes = [len(snapshot.graph) if snapshot else 0 for snapshot in self.snapshots]
         return torch.from_numpy(self.targets[:, None] < sizes).to(device)
 
 
+@dataclass(frozen=True)
+class Sampler:
+    """Takes a model's graphs from a `Timeline`, in prediction just as in training.
+
+    Attributes
+    ----------
+    snapshots
+        The length of a window, in years.
+    trained_snapshots
+        How many of those years the training had. The earlier positions of a window stay empty,
+        since their weights are random.
+    fanout
+        How many neighbours a node hears in each relation of a shared graph; None if it hears all.
+    """
+
+    snapshots: int
+    trained_snapshots: int
+    fanout: int | None = None
+
+    @classmethod
+    def for_subgraphs(cls, cut: Corpus, snapshots: int) -> Self:
+        """The sampler of windows of so many `snapshots`, given the latest training `cut`."""
+        years = cut.last_full_year - int(cut.years[0]) + 1
+        return cls(snapshots, min(snapshots, years))
+
+    @classmethod
+    def for_shared_graphs(cls, cut: Corpus, snapshots: int, width: int, fanout: int | None) -> Self:
+        """The same for shared graphs over `snapshots` years of a `cut`.
+
+        Without a `fanout`, it takes one that a network of this `width` has the memory for.
+        """
+        fitting = _WHOLE_FANOUT if len(cut) * width <= _WHOLE_GRAPH_NUMBERS else _SAMPLED_FANOUT
+        trained = cls.for_subgraphs(cut, snapshots).trained_snapshots
+        return cls(snapshots, trained, fanout or fitting)
+
+    def details(self) -> dict[str, int]:
+        """What it settled on, for a result's notes."""
+        fanout = {"fanout": self.fanout} if self.fanout else {}
+        return {"snapshots": self.trained_snapshots, **fanout}
+
+    def window(self, timeline: Timeline, year: int) -> list[YearGraph | None]:
+        """The graphs of a `timeline` that end with `year`, oldest first."""
+        empty = [None] * (self.snapshots - self.trained_snapshots)
+        return [*empty, *timeline.window(year, self.trained_snapshots)]
+
+    def shared_history(
+        self, timeline: Timeline, year: int, targets: Ints, layers: int, first_hop: int = 0
+    ) -> History:
+        """The `targets` in one graph for each year of a `timeline`'s window that ends with `year`.
+
+        Each graph holds what reaches a readout in so many `layers`. A readout takes the target,
+        with up to `first_hop` of its references and as many citers.
+        """
+        snapshots = [
+            shared_graph(selection, layers, self.fanout) if selection else None
+            for selection in select_each(self.window(timeline, year), targets, first_hop)
+        ]
+        return History(targets, snapshots)
+
+
 def select_each(
     graphs: list[YearGraph | None], targets: Ints, first_hop: int, second_hop: int | None = None
-) -> list[Selection | None]:
-    """The targets' selection in each year; None for a year before all of them."""
+) -> Selections:
+    """`select` the papers around the `targets` in each of the `graphs`.
+
+    `first_hop` and `second_hop` are its caps.
+    """
     return [
         select(graph, targets, first_hop, second_hop)
         if graph and targets.min() < len(graph)
@@ -67,58 +153,22 @@ def select_each(
     ]
 
 
-class GraphModel(TextModel[Timeline, Inputs]):
-    """A network over the graphs of the last `snapshots` years."""
-
-    settings: GraphSettings
-    # Papers x width that a CPU encodes at once, which bounds the memory. A GPU takes eight times as many.
-    PART_NUMBERS: ClassVar[int] = 2_500_000
-
-    def make_source(self, corpus: Corpus) -> Timeline:
-        return Timeline(corpus, self.text_vectors(corpus))
-
-    def study(self, source: Timeline, cuts: list[Examples]) -> None:
-        years = cuts[0].year - int(cuts[0].corpus.years[0]) + 1
-        self.notes.details["snapshots"] = min(self.settings.snapshots, years)
-
-    def window(self, source: Timeline, query: Query) -> list[YearGraph | None]:
-        """The graphs for a query. A position that no training example filled stays empty: its weights are random."""
-        trained = self.notes.details["snapshots"]
-        return [None] * (self.settings.snapshots - trained) + source.window(query.year, trained)
-
-    @staticmethod
-    def subgraph_sizes(
-        graphs: list[YearGraph | None], targets: Ints, first_hop: int, second_hop: int | None = None
-    ) -> Ints:
-        """Each target's number of papers, over all its snapshots."""
-        selections = select_each(graphs, targets, first_hop, second_hop)
-        sizes: Ints = np.sum(
-            [selection.members.degrees for selection in selections if selection], axis=0
-        )
-        return sizes
-
-    def split_by_size(self, papers: Ints) -> list[Ints]:
-        """Divide targets, given their numbers of papers, into even runs that are small enough to encode at once."""
-        load = np.cumsum(papers) * self.settings.width
-        runs = -(-load[-1] // (self.PART_NUMBERS * (1 if self.device.type == "cpu" else 8)))
-        run = (load - 1) * runs // load[-1]
-        return np.split(np.arange(len(run)), np.flatnonzero(np.diff(run)) + 1)
+def take_each(selections: Selections, positions: Ints) -> Selections:
+    """The `selections` of the targets at some `positions`, which may repeat."""
+    return [selection and selection.take(positions) for selection in selections]
 
 
-class SharedGraphModel(GraphModel[Inputs]):
-    """A graph model whose targets share one graph in each year."""
+def subgraph_sizes(selections: Selections) -> Ints:
+    """Each target's number of papers, over all its `selections`. Shape: (targets,)."""
+    return np.sum([selection.members.degrees for selection in selections if selection], axis=0)
 
-    settings: SharedGraphSettings
-    PREDICTION_BATCH = 20_000
 
-    def study(self, source: Timeline, cuts: list[Examples]) -> None:
-        super().study(source, cuts)
-        fits = len(cuts[0].corpus) * self.settings.width <= _WHOLE_GRAPH_NUMBERS
-        self.notes.details["fanout"] = self.settings.fanout or (
-            _WHOLE_FANOUT if fits else _SAMPLED_FANOUT
-        )
+def split_by_size(sizes: Ints, most: int, device: torch.device) -> list[Ints]:
+    """The positions of targets of these `sizes`, in even runs that `device` can encode at once.
 
-    @property
-    def fanout(self) -> int:
-        """How many neighbours a node hears in each relation. It is settled in training, and saved with the notes."""
-        return int(self.notes.details["fanout"])
+    On a CPU the sizes of a run add up to about `most`, or less.
+    """
+    load = np.cumsum(sizes)
+    runs = math.ceil(load[-1] / (most if device.type == "cpu" else most * _GPU_FACTOR))
+    run = (load - 1) * runs // load[-1]
+    return np.split(np.arange(len(run)), np.flatnonzero(np.diff(run)) + 1)

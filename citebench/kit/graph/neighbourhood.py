@@ -1,58 +1,60 @@
 """Neighbourhoods in a graph that many targets share."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 import numpy as np
 
 from citebench.data.corpus import Ints
-from citebench.kit.graph.edges import Edges, number_distinct
+from citebench.kit.graph.edges import number_distinct
+from citebench.kit.graph.schema import PAPER, Relation, sender_kind
 from citebench.kit.graph.selection import Selection
-from citebench.kit.graph.snapshot import RELATIONS, Block, Snapshot
-from citebench.kit.graph.timeline import PAPER, Relation, sender_kind
+from citebench.kit.graph.snapshot import Block, Snapshot
+from citebench.kit.graph.timeline import YearGraph
 
 
 def neighbourhood(
-    graph: Mapping[Relation, Edges], papers: Ints, layers: int, fanout: int
+    graph: YearGraph,
+    papers: Ints,
+    layers: int,
+    fanout: int | None,
+    relations: Sequence[Relation] | None = None,
 ) -> tuple[dict[str, Ints], list[Block]]:
-    """The nodes that reach some distinct papers in `layers` steps, those papers first, and a block for each layer.
+    """The nodes of a `graph` that reach some distinct `papers` in so many `layers`.
 
-    A node hears from its first `fanout` neighbours in each relation, whatever else is in the batch.
+    A node hears from its first `fanout` neighbours in each of the `relations`, whatever else is in
+    the batch. By default those are all the graph's. Returns the nodes of each kind, with the given
+    papers first, and a block for each layer.
     """
-    nodes = {receiver: papers[:0] for _, receiver in graph} | {PAPER: papers}
+    relations = graph.schema.relations if relations is None else relations
+    nodes = {receiver: papers[:0] for _, receiver in relations} | {PAPER: papers}
     blocks: list[Block] = []
     for _ in range(layers):
         own = {kind: len(rows) for kind, rows in nodes.items()}
         edges = {
-            relation: links.take(nodes[relation[1]], fanout) for relation, links in graph.items()
+            relation: graph.edges[relation].take(nodes[relation[1]], fanout)
+            for relation in relations
         }
         for kind, known in nodes.items():
-            sent = [relation for relation in edges if sender_kind(relation) == kind]
+            sent = [relation for relation in relations if sender_kind(relation) == kind]
             joined = np.concatenate([known, *(edges[relation].src for relation in sent)])
             numbers, firsts = number_distinct(joined)
-            nodes[kind], start = joined[firsts], len(known)
+            nodes[kind] = joined[firsts]
+            start = len(known)
             for relation in sent:
                 stop = start + len(edges[relation].src)
-                edges[relation], start = (
-                    edges[relation].with_senders(numbers[start:stop], len(firsts)),
-                    stop,
-                )
+                edges[relation] = edges[relation].with_senders(numbers[start:stop], len(firsts))
+                start = stop
         blocks.insert(0, Block(edges, own))
     return nodes, blocks
 
 
-def shared_graph(
-    selection: Selection, layers: int, fanout: int, relations: tuple[Relation, ...] = RELATIONS
-) -> Snapshot:
-    """One graph for all targets: the selected papers and their `neighbourhood`."""
-    graph, members = selection.graph, selection.members
+def shared_graph(selection: Selection, layers: int, fanout: int | None) -> Snapshot:
+    """One graph for all targets: the papers of a `selection`, and their `neighbourhood`.
+
+    That reaches as far as so many `layers`, with this `fanout`.
+    """
+    members = selection.members
     numbers, firsts = number_distinct(members.src)
-    edges = {relation: graph.edges[relation] for relation in relations}
-    nodes, blocks = neighbourhood(edges, members.src[firsts], layers, fanout)
-    return Snapshot(
-        graph,
-        nodes,
-        blocks,
-        members.with_senders(numbers, len(firsts)),
-        nodes[PAPER],
-        members.src[:0],
-    )
+    nodes, blocks = neighbourhood(selection.graph, members.src[firsts], layers, fanout)
+    readout = members.with_senders(numbers, len(firsts))
+    return Snapshot(selection.graph, nodes, blocks, readout, nodes[PAPER], owners=members.src[:0])

@@ -1,6 +1,7 @@
-"""Message passing over `Edges`, in float32: compiled kernels on the CPU, plain torch on any other device.
+"""Message passing over `Edges`, in float32: compiled on the CPU, in plain torch elsewhere.
 
-Node tensors are nodes x width, and edge tensors edges x heads. Each head has an equal slice of the width.
+Node tensors are nodes x width, and edge tensors edges x heads. Each head has an equal slice of the
+width. Below, i is a receiver and j one of its senders.
 """
 
 from weakref import WeakKeyDictionary
@@ -17,18 +18,17 @@ _ends: WeakKeyDictionary[Edges, Tensor] = WeakKeyDictionary()
 
 
 def edge_index(edges: Edges, device: torch.device) -> Tensor:
-    """Senders and receivers, as the 2 x edges tensor that PyTorch Geometric takes."""
+    """The `edges` on `device`, as PyTorch Geometric takes them. Shape: (2, edges)."""
     if edges not in _ends:
-        _ends[edges] = torch.stack([torch.from_numpy(edges.src), torch.from_numpy(edges.dst)]).to(
-            device, torch.long
-        )
+        ends = torch.stack([torch.from_numpy(edges.src), torch.from_numpy(edges.dst)])
+        _ends[edges] = ends.to(device, torch.long)
     return _ends[edges]
 
 
 def aggregate(
     edges: Edges, x: Tensor, weights: Tensor | None = None, base: Tensor | None = None
 ) -> Tensor:
-    """`base_i + sum_j weights_ij x_j` for each receiver i."""
+    """For each receiver of the `edges`: its `base`, plus its senders' `x` times their `weights`."""
     _check_rows(edges, x, base, weights)
     x, weights, base = x.float(), _float(weights), _float(base)
     if x.device.type in FUSED_DEVICES:
@@ -38,19 +38,21 @@ def aggregate(
     messages = x.index_select(0, src)
     if weights is not None:
         messages = messages * weights.repeat_interleave(x.shape[1] // weights.shape[1], dim=1)
-    return (x.new_zeros(edges.receivers, x.shape[1]) if base is None else base).index_add(
-        0, dst, messages
-    )
+    start = x.new_zeros(edges.receivers, x.shape[1]) if base is None else base
+    return start.index_add(0, dst, messages)
 
 
 def average(edges: Edges, x: Tensor, base: Tensor | None = None) -> Tensor:
-    """`base_i` plus the mean of its senders' `x`, which is 0 where there is none."""
+    """For each receiver of the `edges`: its `base`, plus the mean of its senders' `x`, if any."""
     shares = torch.from_numpy((1 / edges.degrees.clip(1)).repeat(edges.degrees))
     return aggregate(edges, x, shares.to(x.device, torch.float32)[:, None], base)
 
 
 def additive_scores(edges: Edges, keys: Tensor, queries: Tensor, a: Tensor, slope: float) -> Tensor:
-    """The score of GATv2, `a . lrelu(key_j + query_i)`, with a row of `a` for each head."""
+    """GATv2's score for each of the `edges`: `a . lrelu(keys_j + queries_i)`, at this `slope`.
+
+    `keys` are the senders', `queries` the receivers', and `a` has a row for each head.
+    """
     _check_rows(edges, keys, queries, None)
     keys, queries = keys.float(), queries.float()
     if keys.device.type in FUSED_DEVICES:
@@ -62,19 +64,15 @@ def additive_scores(edges: Edges, keys: Tensor, queries: Tensor, a: Tensor, slop
 
 
 def softmax(edges: Edges, scores: Tensor) -> Tensor:
-    """The softmax over each receiver's edges."""
+    """The softmax of the `scores` over each receiver's `edges`."""
     _check_rows(edges, None, None, scores)
     if scores.device.type in FUSED_DEVICES:
         out: Tensor = fused.Softmax.apply(edges, scores.float())
         return out
-    from torch_geometric.utils import (
-        softmax as grouped_softmax,  # seconds to import, and unused on the CPU
-    )
+    from torch_geometric import utils  # seconds to import, and unused on the CPU
 
-    weights: Tensor = grouped_softmax(
-        scores.float(), edge_index(edges, scores.device)[1], num_nodes=edges.receivers
-    )
-    return weights
+    receivers = edge_index(edges, scores.device)[1]
+    return utils.softmax(scores.float(), receivers, num_nodes=edges.receivers)
 
 
 def _float(tensor: Tensor | None) -> Tensor | None:

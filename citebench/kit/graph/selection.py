@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from citebench.data.corpus import Floats, Ints
 from citebench.kit.graph.edges import Edges
-from citebench.kit.graph.timeline import CITERS, REFERENCES, YearGraph
+from citebench.kit.graph.schema import CITERS, REFERENCES
+from citebench.kit.graph.timeline import YearGraph
 
 
 class Role(IntFlag):
@@ -25,9 +26,15 @@ _REFERENCE, _CITER, _TARGET = (int(role) for role in Role)
 
 @dataclass(frozen=True)
 class Selection:
-    """`members` leads from papers to the target that they surround, with their `Role`s as values.
+    """The papers around each of some targets.
 
-    The target comes first. A target that is not yet published has no member.
+    Attributes
+    ----------
+    graph
+        The year's whole graph.
+    members
+        From papers to the target that they surround, with their `Role`s as values. The target
+        comes first. A target that is not yet published has no member.
     """
 
     graph: YearGraph
@@ -35,27 +42,35 @@ class Selection:
 
     @property
     def roles(self) -> NDArray[np.int8]:
+        """The `Role` of each member."""
         return self.members.data
 
-    def drop(self, rate: float, preference: Floats, draws: Floats) -> "Selection":
-        """Drop each of a target's n other papers with probability `rate * n * softmax(preference * citations)`.
+    def take(self, positions: Ints) -> "Selection | None":
+        """The selection of the targets at some `positions`; None if none of them is published."""
+        members = self.members.take(positions)
+        return Selection(self.graph, members) if len(members.src) else None
 
-        `preference` has a number for each target, and `draws` a uniform one for each member.
+    def drop(self, rate: float, preference: Floats, draws: Floats) -> "Selection":
+        """The selection without some of the papers around the targets.
+
+        Of a target's n others, each goes with the chance `rate` x n x softmax(preference x
+        citations). `preference` has a number for each target, and `draws` a uniform one for each
+        member.
         """
-        members, others = self.members, self.roles != _TARGET
+        members = self.members
+        others = self.roles != _TARGET
         owner = members.dst[others]
         logits = preference[owner] * self.graph.counts[members.src[others]].astype(np.float64)
         peak = np.full(members.receivers, -np.inf)
         np.maximum.at(peak, owner, logits)
         weights = np.exp(logits - peak[owner])
         chance = np.zeros(len(others))
-        chance[others] = (
-            rate * (members.degrees[owner] - 1) * weights / np.bincount(owner, weights)[owner]
-        )
+        expected = rate * (members.degrees[owner] - 1)
+        chance[others] = expected * weights / np.bincount(owner, weights)[owner]
         return Selection(self.graph, members.keep(draws >= chance))
 
     def citations(self) -> Edges:
-        """All citations inside each target's subgraph: members receive from the members that they cite."""
+        """The citations inside each subgraph. Members receive from those that they cite."""
         references = self.graph.edges[REFERENCES]
         ptr, src, positions = _induce(
             self.members.ptr, self.members.src, references.ptr, references.src
@@ -66,9 +81,11 @@ class Selection:
 def select(
     graph: YearGraph, targets: Ints, first_hop: int, second_hop: int | None = None
 ) -> Selection:
-    """Take up to `first_hop` references and as many citers of each target, then `second_hop` of each of those.
+    """The papers of a `graph` around each of the `targets`.
 
-    With a second hop, even of 0, a role is any link to the target. Without, it is only a link that the cap kept.
+    Those are up to `first_hop` references and as many citers, and then `second_hop` of each of
+    theirs. With a second hop, even of 0, a role is any link to the target. Without, it is only a
+    link that the cap kept.
     """
     references, citers = graph.edges[REFERENCES], graph.edges[CITERS]
     ptr, papers, roles = _select(
@@ -97,9 +114,8 @@ def _select(
     largest = min(total, 1 + 2 * min(first_hop, total) * (1 + 2 * min(max(second_hop, 0), total)))
     ptr = np.zeros(len(targets) + 1, np.int32)
     papers, roles = np.empty(largest, np.int32), np.empty(largest, np.int8)
-    place = np.zeros(
-        total, np.int32
-    )  # one more than a paper's latest position, so above `start` if it is present
+    # One more than a paper's latest position, so it is above `start` if the paper is present.
+    place = np.zeros(total, np.int32)
     size = 0
     for index, target in enumerate(targets):
         start = size
@@ -131,9 +147,8 @@ def _select(
                     roles[place[paper] - 1] |= _REFERENCE
             if second_hop >= 0 and citer_ptr[target + 1] - citer_ptr[target] > first_hop:
                 for member in range(start + 1, size):
-                    for paper in references[
-                        reference_ptr[papers[member]] : reference_ptr[papers[member] + 1]
-                    ]:
+                    first, last = reference_ptr[papers[member]], reference_ptr[papers[member] + 1]
+                    for paper in references[first:last]:
                         if paper == target:
                             roles[member] |= _CITER
         ptr[index + 1] = size
@@ -147,11 +162,8 @@ def _induce(
     most = 1
     for paper in papers:
         most += reference_ptr[paper + 1] - reference_ptr[paper]
-    ptr, src, positions = (
-        np.zeros(len(papers) + 1, np.int32),
-        np.empty(most, np.int32),
-        np.empty(most, np.int32),
-    )
+    ptr = np.zeros(len(papers) + 1, np.int32)
+    src, positions = np.empty(most, np.int32), np.empty(most, np.int32)
     place = np.zeros(len(reference_ptr) - 1, np.int32)
     size = 0
     for index in range(len(member_ptr) - 1):
@@ -160,7 +172,7 @@ def _induce(
             place[papers[member]] = member + 1
         for member in range(start, stop):
             for edge in range(reference_ptr[papers[member]], reference_ptr[papers[member] + 1]):
-                # Written always and kept by counting: the branch would be mispredicted half the time.
+                # Written always and kept by counting, since a branch would often be mispredicted.
                 src[size], positions[size] = place[references[edge]] - 1, edge
                 size += place[references[edge]] > start
             ptr[member + 1] = size

@@ -7,24 +7,12 @@ from numpy.typing import NDArray
 
 from citebench.data.corpus import Ints
 from citebench.kit.graph.edges import Edges, number_distinct
+from citebench.kit.graph.schema import CITERS, PAPER, REFERENCES, Relation, sender_kind
 from citebench.kit.graph.selection import Role, Selection
-from citebench.kit.graph.timeline import (
-    CITERS,
-    KINDS,
-    METADATA,
-    PAPER,
-    REFERENCES,
-    Relation,
-    YearGraph,
-    sender_kind,
-)
+from citebench.kit.graph.timeline import YearGraph
 
-RELATIONS = (
-    REFERENCES,
-    CITERS,
-    *((kind, PAPER) for kind in METADATA),
-    *((PAPER, kind) for kind in METADATA),
-)
+# Every node of a subgraph is at most this many steps from a paper that is read out.
+_REACH = 2
 
 
 @dataclass(frozen=True)
@@ -33,12 +21,14 @@ class Block:
 
     Attributes
     ----------
+    edges
+        The edges of each relation, from the layer's input rows.
     own
         For each kind, how many leading input rows the layer updates.
     copies
-        Set where the input has a row for each distinct node and the output one for each of its copies
-        in the subgraphs. Relations from metadata then end at the distinct papers, since all copies
-        would hear the same; the others end at the copies.
+        Set where the input has a row for each distinct node, and the output one for each of its
+        copies in the subgraphs. Relations from metadata then end at the distinct papers, since all
+        copies would hear the same. The others end at the copies.
     """
 
     edges: dict[Relation, Edges]
@@ -48,12 +38,19 @@ class Block:
 
 @dataclass(frozen=True)
 class Snapshot:
-    """The input nodes of each kind, a block for each layer, and who is read out for each target.
+    """What a network reads of one year.
 
     Attributes
     ----------
+    graph
+        The year's whole graph.
+    inputs
+        The input nodes of each kind, by their numbers in that graph.
+    blocks
+        One for each layer.
     readout
-        From the last layer's papers, which lead those of every layer, to the targets; values are `Role`s.
+        From the last layer's papers, which lead those of every layer, to the targets. Its values
+        are `Role`s.
     papers
         The corpus row of each paper after the first layer.
     owners
@@ -68,33 +65,36 @@ class Snapshot:
     owners: Ints
 
     def without(self, dropped: NDArray[np.bool_]) -> "Snapshot":
-        """A shared graph in which the `dropped` input papers send nothing, except a target to its own readout."""
-        blocks = [
-            replace(
-                block,
-                edges={
-                    relation: edges.keep(~dropped[edges.src])
-                    if sender_kind(relation) == PAPER
-                    else edges
-                    for relation, edges in block.edges.items()
-                },
-            )
-            for block in self.blocks
-        ]
-        readout = self.readout.keep(
-            ~dropped[self.readout.src] | (self.readout.values == Role.TARGET)
-        )
-        return replace(self, blocks=blocks, readout=readout)
+        """A shared graph in which some input papers send nothing, but a target to its readout.
+
+        `dropped` marks them. Shape: (input papers,).
+        """
+
+        def thinned(block: Block) -> Block:
+            from_papers = {
+                relation: edges.keep(~dropped[edges.src])
+                for relation, edges in block.edges.items()
+                if sender_kind(relation) == PAPER
+            }
+            return replace(block, edges=block.edges | from_papers)
+
+        is_read = ~dropped[self.readout.src] | (self.readout.values == Role.TARGET)
+        blocks = [thinned(block) for block in self.blocks]
+        return replace(self, blocks=blocks, readout=self.readout.keep(is_read))
 
 
 def separate_subgraphs(selection: Selection, layers: int, *, read_all: bool = False) -> Snapshot:
-    """Give each target a subgraph of its own: its papers, their metadata and all edges among them."""
+    """A subgraph for each target of a `selection`: its papers, their metadata and all their edges.
+
+    It is laid out for so many `layers`. With `read_all`, papers without a role are read out too.
+    """
     graph, members = selection.graph, selection.members
     is_read = (selection.roles != 0) | read_all
     order = np.argsort(~is_read, kind="stable")
     position = np.empty(len(order), np.int32)
     position[order] = np.arange(len(order))
-    papers, owners, read = members.src[order], members.dst[order], int(is_read.sum())
+    papers, owners = members.src[order], members.dst[order]
+    read = int(is_read.sum())
 
     references = selection.citations().take(order)
     references = references.with_senders(position[references.src], len(papers))
@@ -102,7 +102,7 @@ def separate_subgraphs(selection: Selection, layers: int, *, read_all: bool = Fa
     nodes: dict[str, Ints] = {PAPER: papers}
     # How many nodes of each kind are at most 0, 1 and 2 steps from a readout.
     within = {PAPER: (read, len(papers), len(papers))}
-    for kind in METADATA:
+    for kind in graph.schema.metadata:
         links = graph.edges[kind, PAPER].take(papers)
         numbers, firsts = number_distinct(
             owners[links.dst].astype(np.int64) * links.senders + links.src
@@ -114,9 +114,8 @@ def separate_subgraphs(selection: Selection, layers: int, *, read_all: bool = Fa
 
     blocks = []
     for steps in reversed(range(layers)):
-        own, heard = (
-            {kind: sizes[min(n, 2)] for kind, sizes in within.items()} for n in (steps, steps + 1)
-        )
+        own = {kind: sizes[min(steps, _REACH)] for kind, sizes in within.items()}
+        heard = {kind: sizes[min(steps + 1, _REACH)] for kind, sizes in within.items()}
         heads = {
             relation: edges[relation].head(own[relation[1]], heard[sender_kind(relation)])
             for relation in edges
@@ -130,19 +129,19 @@ def separate_subgraphs(selection: Selection, layers: int, *, read_all: bool = Fa
 def _share_inputs(
     nodes: dict[str, Ints], edges: dict[Relation, Edges], first: Block
 ) -> tuple[dict[str, Ints], Block]:
-    """Before the first layer all copies of a node are equal, so its maps are computed once for them all."""
-    numbered = {kind: number_distinct(nodes[kind]) for kind in KINDS}
+    """Before the first layer all copies of a node are equal, so its maps are computed only once."""
+    numbered = {kind: number_distinct(rows) for kind, rows in nodes.items()}
     own = {
         kind: int(np.searchsorted(firsts, first.own[kind]))
         for kind, (_, firsts) in numbered.items()
     }
     shared = {}
     for relation, links in first.edges.items():
-        if relation[0] in METADATA:
+        if sender_kind(relation) != PAPER:
             links = edges[relation].take(numbered[PAPER][1][: own[PAPER]])
         numbers, firsts = numbered[sender_kind(relation)]
         shared[relation] = links.with_senders(numbers[links.src], len(firsts))
     copies = {
-        kind: Edges.one_each(numbered[kind][0][: first.own[kind]], own[kind]) for kind in KINDS
+        kind: Edges.one_each(numbered[kind][0][: first.own[kind]], own[kind]) for kind in nodes
     }
-    return {kind: nodes[kind][numbered[kind][1]] for kind in KINDS}, Block(shared, own, copies)
+    return {kind: nodes[kind][numbered[kind][1]] for kind in nodes}, Block(shared, own, copies)

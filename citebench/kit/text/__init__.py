@@ -1,4 +1,4 @@
-"""Cached text vectors for the papers of a cut. Each encoder's libraries are imported only if it is used."""
+"""Cached text vectors for a cut's papers. An encoder's libraries are imported when it is used."""
 
 import json
 from pathlib import Path
@@ -22,9 +22,10 @@ MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 def create_encoder(name: str, corpus: Corpus, device: str = "cpu") -> TextEncoder:
-    """`name` is `tfidf`, which learns its words from `corpus`, a transformers checkpoint, or `auto`.
+    """The encoder of this `name`: `tfidf`, a checkpoint of transformers, or `auto`.
 
-    `auto` is MiniLM, except on a corpus that is simulated or has no text: there it has nothing to read.
+    `tfidf` learns its words from the `corpus`, and a checkpoint runs on the `device`. `auto` is
+    MiniLM, but `tfidf` on a corpus that is simulated or has no text, which leaves nothing to read.
     """
     if name == "auto":
         name = MINILM if not corpus.simulated and (paper_texts(corpus) != "").any() else TFIDF
@@ -36,7 +37,7 @@ def create_encoder(name: str, corpus: Corpus, device: str = "cpu") -> TextEncode
 
 
 def load_encoder(path: Path, device: str = "cpu") -> TextEncoder:
-    """Open what `TextEncoder.save` wrote."""
+    """The encoder that `TextEncoder.save` wrote at `path`, for use on `device`."""
     arrays = load_file(path)
     name, words = json.loads(arrays["header"].tobytes())
     if name != TFIDF:

@@ -3,7 +3,10 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -18,14 +21,17 @@ TFIDF = "tfidf"
 
 
 def paper_texts(corpus: Corpus) -> pl.Series:
-    """Each paper's title and abstract as one text, empty if it has neither."""
+    """For each paper of a `corpus`, its title and abstract as one text; empty without either."""
     return corpus.papers.select(
         pl.concat_str("title", "abstract", separator=". ", ignore_nulls=True)
     ).to_series()
 
 
 def principal_axes(vectors: Floats, count: int | None) -> Floats:
-    """The `count` orthogonal directions that keep most of the vectors, as columns. None keeps every coordinate."""
+    """The `count` orthogonal directions that keep most of the `vectors`. Shape: (width, count).
+
+    A count of None keeps every coordinate.
+    """
     if count is None or count >= vectors.shape[1]:
         return np.eye(vectors.shape[1], dtype=np.float32)
     axes = np.linalg.eigh((vectors.T @ vectors).astype(np.float64)).eigenvectors
@@ -33,33 +39,51 @@ def principal_axes(vectors: Floats, count: int | None) -> Floats:
 
 
 class TextEncoder(ABC):
-    """Turns title and abstract into a vector of length 1, or 0 for a paper with no text."""
+    """Turns title and abstract into a vector of length 1, or 0 for a paper with no text.
+
+    Attributes
+    ----------
+    name
+        `tfidf`, or the checkpoint.
+    chunk_size
+        The most texts that one file of the cache holds.
+    """
 
     name: str
     chunk_size: int
 
     def save(self, path: Path) -> None:
-        """Store the checkpoint's name, or all that TF-IDF learned."""
+        """Store at `path` the checkpoint's name, or all that TF-IDF learned."""
         words, arrays = self._learned()
         header = np.frombuffer(json.dumps([self.name, words]).encode(), np.uint8)
         with atomic(path) as scratch:
             save_file({"header": header, **arrays}, scratch)
 
     def vectors(self, corpus: Corpus) -> Floats:
-        """One row for each paper of the corpus."""
+        """The vectors of the papers of a `corpus`, through the cache. Shape: (papers, width)."""
         parts = []
         with progress("Encoding text", len(corpus)) as bar:
             for texts in self._chunks(corpus):
-                path = cache_dir() / "vectors" / self._identity / f"{digest(texts)}.npy"
-                if not path.is_file():
-                    with atomic(path) as scratch, scratch.open("wb") as file:
-                        np.save(file, self.encode(texts))
-                parts.append(np.load(path))
+                parts.append(self._cached(texts))
                 bar.advance(len(texts))
         return np.concatenate(parts)
 
+    def _cached(self, texts: list[str]) -> Floats:
+        path = cache_dir() / "vectors" / self._identity / f"{digest(texts)}.npy"
+        # A file that is missing, cut short or otherwise damaged is made again.
+        with suppress(FileNotFoundError, ValueError, EOFError, TokenError):
+            if len(stored := np.load(path)) == len(texts):
+                return stored
+        vectors = self.encode(texts)
+        # Writing to a file itself, numpy would not say that the disk is full.
+        np.save(content := BytesIO(), vectors)
+        with atomic(path) as scratch:
+            scratch.write_bytes(content.getbuffer())
+        return vectors
+
     def _chunks(self, corpus: Corpus) -> Iterator[list[str]]:
-        # A vector's last bits depend on its batch. No batch spans two years, so no later paper can move them.
+        # A vector's last bits depend on its batch. No batch spans two years, so no later paper
+        # can move them.
         years = pl.DataFrame({"year": corpus.years, "text": paper_texts(corpus)})
         for cohort in years.partition_by("year", maintain_order=True):
             for chunk in cohort.iter_slices(self.chunk_size):
@@ -67,7 +91,7 @@ class TextEncoder(ABC):
 
     @abstractmethod
     def encode(self, texts: list[str]) -> Floats:
-        """The vectors of some texts, without the cache."""
+        """The vectors of some `texts`, without the cache. Shape: (texts, width)."""
 
     @property
     @abstractmethod

@@ -1,74 +1,74 @@
-"""The base of networks whose inputs include frozen text vectors."""
+"""Frozen text vectors, as a member of a model."""
 
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Self
 
 import numpy as np
-from pydantic import Field
 
 from citebench.data.corpus import Corpus, Floats
-from citebench.kit.neural import Inputs, NeuralModel, NeuralSettings, Source
-from citebench.kit.text import TFIDF, create_encoder, load_encoder, principal_axes
-from citebench.tasks import Examples
+from citebench.kit.text import TFIDF, TextEncoder, create_encoder, load_encoder, principal_axes
 
 
-class TextSettings(NeuralSettings):
-    """`text_width` keeps only the vectors' main directions: a small corpus lets a network memorise the rest."""
+@dataclass(frozen=True, eq=False)
+class TextVectors:
+    """An encoder, and the directions of its vectors that a model keeps.
 
-    text: str = Field("auto", min_length=1)
-    text_width: int | None = Field(8, ge=1)
-    width: int = Field(32, ge=1)
+    Attributes
+    ----------
+    encoder
+        None for a model that reads no text. The vectors then have no columns.
+    basis
+        The directions, as columns. Shape: (`full_width`, `width`).
+    """
 
+    encoder: TextEncoder | None = None
+    basis: Floats = field(default_factory=lambda: np.zeros((0, 0), np.float32))
 
-class TextModel(NeuralModel[Source, Inputs]):
-    """Chooses its encoder and the vectors' directions on the latest training cut."""
+    @classmethod
+    def fit(cls, name: str, width: int | None, cut: Corpus, device: str = "cpu") -> Self:
+        """The encoder of this `name` on `device`, with the `width` main directions in a `cut`.
 
-    settings: TextSettings
-    text_width: int
+        A `width` of None keeps the vectors as they are.
+        """
+        encoder = create_encoder(name, cut, device)
+        return cls(encoder, principal_axes(encoder.vectors(cut), width))
 
     @property
     def width(self) -> int:
-        return self.settings.width
+        """How many numbers a paper gets."""
+        return self.basis.shape[1]
 
     @property
-    def reads_text(self) -> bool:
-        """False if the settings leave the text out; the vectors then have no columns."""
-        return True
+    def full_width(self) -> int:
+        """How many numbers the encoder gives."""
+        return len(self.basis)
 
-    def prepare(self, cuts: list[Examples]) -> None:
-        self.text_width, self.notes.pretrained = 0, None
-        if self.reads_text:
-            self.encoder = create_encoder(self.settings.text, cuts[0].corpus, str(self.device))
-            self._basis = principal_axes(
-                self.encoder.vectors(cuts[0].corpus), self.settings.text_width
-            )
-            self.text_width = self._basis.shape[1]
-            self.notes.pretrained = None if self.encoder.name == TFIDF else self.encoder.name
-            self.notes.details["text"] = self.encoder.name
+    @property
+    def name(self) -> str | None:
+        """The encoder's name."""
+        return self.encoder.name if self.encoder else None
 
-    def text_vectors(self, corpus: Corpus) -> Floats:
-        """A row of `text_width` numbers for each paper."""
-        return (
-            self.encoder.vectors(corpus) @ self._basis
-            if self.reads_text
-            else np.zeros((len(corpus), 0), np.float32)
-        )
+    @property
+    def checkpoint(self) -> str | None:
+        """That name, if the encoder is pretrained."""
+        return None if self.name == TFIDF else self.name
 
-    def shortfalls(self) -> list[str]:
-        narrowed = self.settings.PAPER and self.reads_text and self.text_width < len(self._basis)
-        return super().shortfalls() + (
-            [f"text_width {self.text_width} of {len(self._basis)}"] if narrowed else []
-        )
+    def vectors(self, corpus: Corpus) -> Floats:
+        """The vectors of the papers of a `corpus`, in float32. Shape: (papers, `width`)."""
+        if self.encoder is None:
+            return np.zeros((len(corpus), 0), np.float32)
+        return self.encoder.vectors(corpus) @ self.basis
 
-    def write_state(self, folder: Path) -> None:
-        if self.reads_text:
-            self.encoder.save(folder / "text.safetensors")
-            np.save(folder / "text_basis.npy", self._basis)
-        super().write_state(folder)
+    def write(self, stem: Path) -> None:
+        """Store the encoder and the directions, in files whose paths begin with `stem`."""
+        if self.encoder:
+            self.encoder.save(Path(f"{stem}.safetensors"))
+            np.save(f"{stem}_basis.npy", self.basis)
 
-    def read_state(self, folder: Path) -> None:
-        self.text_width = 0
-        if self.reads_text:
-            self.encoder = load_encoder(folder / "text.safetensors", str(self.device))
-            self._basis = np.load(folder / "text_basis.npy")
-            self.text_width = self._basis.shape[1]
-        super().read_state(folder)
+    @classmethod
+    def read(cls, stem: Path, device: str) -> Self:
+        """What `write` stored at `stem`, with the encoder on `device`."""
+        if not (path := Path(f"{stem}.safetensors")).is_file():
+            return cls()
+        return cls(load_encoder(path, device), np.load(f"{stem}_basis.npy"))
