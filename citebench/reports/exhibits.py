@@ -1,14 +1,8 @@
-"""What a task shows beside its scores, as blocks of a page and as files."""
+"""What a task shows beside its scores, as files."""
 
 from citebench.reports.figures import svg_of
-from citebench.reports.pages.html import Figure
 from citebench.reports.pages.tables import spreadsheet
 from citebench.tasks.exhibits import Exhibit, GroupedLines
-
-
-def figure_of(caption: str, exhibit: GroupedLines) -> Figure:
-    """An `exhibit` as a block of a page, under its `caption`."""
-    return Figure(caption, exhibit)
 
 
 def exhibit_file(exhibit: Exhibit) -> tuple[str, str]:

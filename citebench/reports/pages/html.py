@@ -37,7 +37,7 @@ class Figure:
     """
 
     caption: str
-    data: Drawable | str
+    data: Drawable
     file: str = ""
 
 
@@ -64,7 +64,7 @@ def markdown_page(title: str, blocks: Sequence[Block]) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def figure_files(blocks: Sequence[Block]) -> dict[str, Drawable | str]:
+def figure_files(blocks: Sequence[Block]) -> dict[str, Drawable]:
     """The figures among the `blocks` that a page expects beside it, by file name."""
     return {block.file: block.data for block in blocks if isinstance(block, Figure) and block.file}
 
