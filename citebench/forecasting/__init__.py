@@ -5,5 +5,6 @@ What comes back is tables and typed facts. `citebench.reports.forecast` puts the
 
 from citebench.forecasting.forecast import Forecast
 from citebench.forecasting.predictor import Predictor, PredictRequest
+from citebench.forecasting.saved import Provenance
 
-__all__ = ["Forecast", "PredictRequest", "Predictor"]
+__all__ = ["Forecast", "PredictRequest", "Predictor", "Provenance"]

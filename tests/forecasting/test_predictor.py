@@ -7,8 +7,7 @@ import polars as pl
 import pytest
 
 import citebench
-from citebench.forecasting import Forecast, Predictor
-from citebench.forecasting.saved import Provenance
+from citebench.forecasting import Forecast, Predictor, Provenance
 from citebench.kit.saving import Rule
 from citebench.tasks.citations.impact import Impact
 from citebench.tasks.citations.targets import TargetPicker
