@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from citebench.data.corpus import Corpus, Floats, Ints
-from citebench.errors import CitebenchError
+from citebench.errors import CitebenchError, PredictionsError
 from citebench.forecasting.means import fit_mean_weights, means_of
 from citebench.forecasting.predictor import PredictRequest
 from citebench.forecasting.saved import FittedModel
@@ -113,6 +113,8 @@ def _ask(fitted: FittedModel, query: Query) -> Counts:
     with fitted.configured.checking():
         answer = fitted.configured.predict(fitted.model, replace(query, rows=query.rows.copy()))
         table = join_truth(answer, keys, tuple(keys.columns))
+        if "expected" in table.columns and not table["expected"].is_finite().fill_null(False).all():
+            raise PredictionsError("Its column 'expected' is not finite (NaN, infinite or empty).")
     numbers = table.drop(keys.columns).select(pl.selectors.numeric())
     return {
         column.name: column.to_numpy().astype(np.float64).reshape(len(query), -1)

@@ -49,6 +49,15 @@ def test_the_medians_of_other_models_are_recalibrated(steady):
     assert set(table["expected_2017_2019"]) == {round((48 * 12 + 1) / 49, 3)}
 
 
+def test_means_that_are_no_numbers_are_refused(steady):
+    class Broken(citebench.Model):
+        def predict(self, query):
+            return query.answer(1, expected=float("nan"))
+
+    with pytest.raises(citebench.ModelError, match="'expected' is not finite"):
+        citebench.predict("impact", Broken, steady)
+
+
 def test_the_corpus_is_fingerprinted_once(steady, monkeypatch):
     calls = []
     monkeypatch.setattr(citebench.Corpus, "fingerprint", lambda corpus: calls.append(1) or "print")

@@ -18,7 +18,7 @@ def backtest_blocks(backtest: Backtest, baseline: str) -> list[Block]:
             "" if scores.male is None else f"{scores.male:.4f}",
             f"{scores.expected_total:,.0f}",
             f"{true:,}",
-            f"{scores.expected_total / true - 1:+.0%}" if true else "",
+            f"{scores.expected_total / true - 1:+z.0%}" if true else "",
         ]
         for name, scores in backtest.models.items()
     ]

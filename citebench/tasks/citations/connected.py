@@ -5,8 +5,7 @@ import polars as pl
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from citebench import build_corpus
-from citebench.data.corpus import Corpus
+from citebench.data.corpus import Corpus, Ints, build_corpus
 
 
 def connected_graph(corpus: Corpus) -> Corpus:
@@ -15,29 +14,30 @@ def connected_graph(corpus: Corpus) -> Corpus:
     Of all the ways in which that component grew, the one that holds the most papers over time is
     taken. Its cut at any year is thus that year's connected graph.
     """
-    size, years = len(corpus), np.unique(corpus.years)
-    citing, cited, dates = (
-        corpus.citations[name].to_numpy() for name in ("citing", "cited", "year")
+    years = np.unique(corpus.years)
+    components = [_components(corpus, year) for year in years]
+    # For each paper, the sizes of its component summed over the years.
+    held = sum(
+        np.bincount(component)[component] * (corpus.years <= year)
+        for component, year in zip(components, years, strict=True)
     )
-    components, held = [], np.zeros(size, np.int64)
-    for year in years:
-        known = dates <= year
-        links = sparse.coo_array(
-            (np.ones(known.sum(), np.int8), (citing[known], cited[known])), (size, size)
-        )
-        components.append(connected_components(links, directed=False)[1])
-        held += np.bincount(components[-1])[components[-1]] * (corpus.years <= year)
     largest = components[-1] == np.bincount(components[-1]).argmax()
-    probe = np.argmax(held * largest)
-    joined = years[np.argmax([component == component[probe] for component in components], axis=0)]
+    core_paper = np.argmax(held * largest)
+    with_core = [component == component[core_paper] for component in components]
+    joined = np.maximum(years[np.argmax(with_core, axis=0)], corpus.years)
 
+    papers = corpus.papers.with_columns(year=pl.Series(joined)).filter(largest)
+    links = corpus.citations.filter(largest[corpus.citations["citing"].to_numpy()])
     ids = corpus.papers["id"]
-    papers = corpus.papers.with_columns(year=pl.Series(np.maximum(joined, corpus.years))).filter(
-        largest
-    )
-    citations = pl.DataFrame({"citing": ids.gather(citing), "cited": ids.gather(cited)}).filter(
-        largest[citing]
-    )
+    citations = pl.DataFrame({end: ids.gather(links[end]) for end in ("citing", "cited")})
     return build_corpus(
         papers, citations, last_full_year=corpus.last_full_year, simulated=corpus.simulated
     )
+
+
+def _components(corpus: Corpus, year: int) -> Ints:
+    """The number of each paper's component, in the graph of the citations up to a `year`."""
+    known = corpus.citations.filter(pl.col("year") <= year)
+    ends = known["citing"].to_numpy(), known["cited"].to_numpy()
+    links = sparse.coo_array((np.ones(known.height, np.int8), ends), (len(corpus), len(corpus)))
+    return connected_components(links, directed=False)[1]

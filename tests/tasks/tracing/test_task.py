@@ -12,18 +12,16 @@ def map_of(model, data="demo", **options):
 
 
 @pytest.mark.parametrize("split", ["valid", "test"])
-def test_a_model_sees_no_label_that_is_scored_and_no_later_paper(release, split):
-    task = SourceTracing(release, Options(split=split))
+def test_a_model_sees_no_label_that_is_scored_and_no_later_paper(split):
+    task = SourceTracing("demo", Options(split=split))
     labelled = task.training().labelled
     seen = {name for examples in labelled for name in examples.documents.papers["id"]}
+    assert bool(task.training().valid) == (split == "test")
     assert not seen & set(task.truth()["id"])
     for query in (*labelled, *task.queries()):
         assert query.library.answers is None
         assert query.documents.answers is None
-    for query in task.queries():
-        # The release gives no year for this paper, whose file has a later one.
-        dated = query.library.papers.remove(id="d00023")
-        assert dated["year"].max() == query.year
+        assert query.library.papers["year"].max() == query.year
 
 
 def test_map_is_the_mean_of_scikit_learns_average_precision(release):
