@@ -62,7 +62,8 @@ jobs:
           path: .cache/citebench/downloads
           key: ${{ steps.downloads.outputs.cache-primary-key }}
       - name: Generate the boards from the verified results
-        run: citebench leaderboard
+        # A page that git merged from two pull requests counts as edited.
+        run: citebench leaderboard --overwrite
       - uses: actions/upload-pages-artifact@v3
         with:
           path: leaderboards/site
