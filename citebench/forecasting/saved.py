@@ -11,7 +11,7 @@ from msgspec import Struct
 from citebench._support.archive import ArchiveFormat
 from citebench.errors import CitebenchError
 from citebench.model import Model
-from citebench.registry import registry
+from citebench.registry import label_of, load, registry
 from citebench.runs.configured import ConfiguredModel, ModelChoice
 from citebench.runs.runner import task_type
 from citebench.tasks.citations.base import CitationTask
@@ -174,8 +174,6 @@ class SavedForecaster:
                 _migrated(fields) if fields["format"] == 1 else fields, _Header
             )
             main = header.models[0].model
-            if model and (named := ConfiguredModel.of(header.task, model).spec.name) != main:
-                raise CitebenchError(f"{path} holds the model {main!r}, not {named!r}.")
             models = {}
             for number, entry in enumerate(header.models):
                 configured = _configured(entry, model if entry.model == main else None, path)
@@ -192,17 +190,23 @@ def _entry_of(role: str, fitted: FittedModel) -> _ModelEntry:
 
 
 def _configured(entry: _ModelEntry, named: ModelChoice | None, path: Path) -> ConfiguredModel:
-    if not named and entry.model not in {spec.name for spec in registry().models}:
+    if named is None and entry.model not in {spec.name for spec in registry().models}:
         raise CitebenchError(
             f"{path} holds the model {entry.model!r}, which is not installed. "
             "Install its plugin, or name its file or class again with --model."
         )
-    configured = ConfiguredModel.of(entry.task, named or entry.model, entry.settings)
+    if isinstance(named, str) and label_of(named) != entry.model:
+        raise CitebenchError(f"{path} holds the model {entry.model!r}, not {named!r}.")
+    model = entry.model if named is None else named
+    model_type = load(registry().model(entry.task, model)) if isinstance(model, str) else model
+    # An earlier release took some settings that it ignored, and that are refused today.
+    settings = getattr(model_type, "settings_in_effect", dict)(entry.settings)
+    configured = ConfiguredModel.of(entry.task, model, settings)
     spec = configured.spec
-    if entry.version not in {spec.version, *spec.opens_versions}:
+    if spec.name != entry.model or entry.version not in {spec.version, *spec.opens_versions}:
         raise CitebenchError(
             f"{path} holds version {entry.version} of {entry.model!r}, "
-            f"but its code is at version {spec.version}."
+            f"which version {spec.version} of {spec.name!r} does not open."
         )
     return configured
 

@@ -1,4 +1,6 @@
+import inspect
 import json
+import shutil
 from dataclasses import replace
 from pathlib import Path
 from zipfile import ZipFile
@@ -64,6 +66,17 @@ def test_a_saved_model_predicts_the_same_and_fits_nothing(
     assert again.backtest == first.backtest
 
 
+def test_a_model_from_a_file_is_named_again_and_must_be_unchanged(steady):
+    source = f"import citebench\n{inspect.getsource(Seven)}"
+    Path("mine.py").write_text(source, encoding="utf-8")
+    citebench.predict("impact", "mine.py:Seven", steady, save="m.zip")
+    table = citebench.predict(None, "mine.py:Seven", steady, load="m.zip").table
+    assert set(table["likely_2017_2019"]) == {7}
+    Path("mine.py").write_text(source.replace("7", "8"), encoding="utf-8")
+    with pytest.raises(citebench.CitebenchError, match="does not open"):
+        citebench.predict(None, "mine.py:Seven", steady, load="m.zip")
+
+
 def test_a_class_is_named_again(steady):
     citebench.predict("impact", Seven, steady, save="m.zip")
     with pytest.raises(citebench.CitebenchError, match="name its file or class again"):
@@ -75,6 +88,7 @@ def test_a_class_is_named_again(steady):
     ("options", "message"),
     [
         ({"model": "mean"}, "holds the model 'median', not 'mean'"),
+        ({"model": Seven}, "of 'Seven' does not open"),
         ({"task": "sequence"}, "is 'median' for impact"),
         ({"horizon": 2}, "a horizon of 3, not 2"),
         ({"last_full_year": 2015}, "has seen 'corpus' through 2016"),
@@ -122,6 +136,20 @@ def test_the_first_formats_error_of_a_sequence_is_not_shown(steady):
     assert forecast.backtest["models"]["persistence"]["male"] is None
     assert "0.25" not in summary
     assert "Fit the model again" in summary
+
+
+@pytest.mark.slow
+def test_a_stored_setting_that_was_ignored_does_not_stop_the_load(mirror):
+    folder = mirror / "release-0.1"
+    shutil.copy(folder / "citecast.forecaster", "old.zip")
+    with ZipFile("old.zip") as archive:
+        header = json.loads(archive.read("forecaster.json"))
+    for model in header["models"]:
+        model["settings"] = {"patience": 3}
+    with_header("old.zip", header)
+    table = citebench.predict(data=folder / "works.corpus", load="old.zip").table
+    released = pl.read_csv(folder / "citecast.csv")["expected_2020_2024"]
+    assert table["expected_2020_2024"].to_list() == pytest.approx(released.to_list(), abs=0.002)
 
 
 def test_every_released_forecaster_is_tested(mirror):
