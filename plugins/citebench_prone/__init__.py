@@ -5,9 +5,15 @@ from citebench import ModelSpec, hookimpl
 
 @hookimpl
 def register_models() -> list[ModelSpec]:
-    summary = "The likeness of a paper and its reference in an embedding of the citation graph"
     return [
         ModelSpec(
-            "prone", f"{__name__}.model:Prone", summary, task="source-tracing", kind="published"
+            "prone",
+            f"{__name__}.model:Prone",
+            "The likeness of a paper and its reference in an embedding of the citation graph",
+            task="source-tracing",
+            kind="published",
+            paper="ProNE: Fast and Scalable Network Representation Learning, IJCAI 2019",
+            authors="Zhang, Dong, Wang, Tang and Ding",
+            code="https://github.com/THUDM/ProNE",
         )
     ]

@@ -17,10 +17,16 @@ _OVERSAMPLING = 10
 _ROWS_AT_ONCE = 8192
 # Smaller terms and directions are lost in float32 anyway.
 _NEGLIGIBLE = 1e-6
+# These keep a log and a quotient finite for a node with no link, in float64 and in float32.
+_SMALLEST_SHARE = 1e-300
+_SHORTEST_LENGTH = 1e-30
 
 
 def adjacency(first: Ints, second: Ints, nodes: int) -> sparse.csr_array:
-    """Symmetric, 0 or 1, and without loops."""
+    """The links between the rows `first` and `second` of a graph with a number of `nodes`.
+
+    The matrix is symmetric, 0 or 1, and without loops. Shape: (nodes, nodes).
+    """
     apart = first != second
     ends = first[apart].astype(np.int32), second[apart].astype(np.int32)
     directed = sparse.csr_array((np.ones(len(ends[0]), bool), ends), shape=(nodes, nodes))
@@ -35,63 +41,82 @@ def embed(
     theta: float = 0.5,
     seed: int = 0,
 ) -> Floats:
-    """A vector of length 1 for each node, or of 0 for a node with no link. A tiny graph has fewer columns."""
+    """Embed a graph.
+
+    Parameters
+    ----------
+    links
+        Its `adjacency`.
+    width
+        The length of a vector. A tiny graph gets shorter ones.
+    order, mu, theta
+        The terms of the filter's series, its centre and its sharpness. Order 1 is no filter.
+    seed
+        Of the randomised SVD.
+
+    Returns
+    -------
+    A vector of length 1 for each node, or of 0 for a node with no link. Shape: (nodes, width).
+    """
     start, _ = factorise(links, width, seed)
     return start if order == 1 else propagate(links, start, order, mu, theta)
 
 
 def factorise(links: sparse.csr_array, width: int, seed: int) -> tuple[Floats, Floats]:
-    """Stage 1: `unit(U S^½)` and `S` of a randomised SVD of `ln P_ij - ln q_j`."""
+    """Stage 1: a randomised SVD of ln P_ij - ln q_j on the `links`, drawn with a `seed`.
+
+    P is a random walk's step, and q the distribution of negative samples. Returns unit(U S^½) in
+    the shape (nodes, `width`), and the singular values S.
+    """
     degrees = np.diff(links.indptr)
-    share = 1 / np.maximum(degrees, 1)
-    noise = (links @ share) ** _EXPONENT
-    own, other = np.log(share), np.log(np.maximum(noise / max(noise.sum(), 1e-300), 1e-300))
+    step = 1 / np.maximum(degrees, 1)
+    noise = (links @ step) ** _EXPONENT
+    log_step = np.log(step)
+    log_noise = np.log(np.maximum(noise / max(noise.sum(), _SMALLEST_SHARE), _SMALLEST_SHARE))
 
     def on_links(of_row: Floats, of_column: Floats) -> Callable[[Floats], Floats]:
-        values = (
-            np.repeat(of_row.astype(np.float32), degrees)
-            + of_column.astype(np.float32)[links.indices]
-        )
+        values = np.repeat(of_row.astype(np.float32), degrees)
+        values += of_column.astype(np.float32)[links.indices]
         return _multiplier(sparse.csr_array((values, links.indices, links.indptr), links.shape))
 
     # The links are symmetric, so the transpose is the same matrix with the two terms swapped.
-    matrix, transposed = on_links(own, -other), on_links(-other, own)
-    basis: Floats = np.random.default_rng(seed).standard_normal(
-        (len(degrees), width + _OVERSAMPLING), np.float32
-    )
+    matrix = on_links(log_step, -log_noise)
+    transposed = on_links(-log_noise, log_step)
+    shape = (len(degrees), width + _OVERSAMPLING)
+    basis: Floats = np.random.default_rng(seed).standard_normal(shape, np.float32)
     for multiply in (matrix, *(transposed, matrix) * _POWER_ITERATIONS):
         basis = multiply(basis)
         singular, axes = _spectrum(basis)
         basis = basis @ (axes / singular).astype(np.float32)
     singular, axes = _spectrum(transposed(basis))
-    return _unit(basis @ (axes * np.sqrt(singular))[:, :width].astype(np.float32)), singular[:width]
+    scaled_axes = (axes * np.sqrt(singular))[:, :width].astype(np.float32)
+    return _unit(basis @ scaled_axes), singular[:width]
 
 
 def propagate(
     links: sparse.csr_array, start: Floats, order: int, mu: float, theta: float
 ) -> Floats:
-    """Stage 2: a Chebyshev series of a band-pass filter, and the thin SVD of its result."""
+    """Stage 2: a Chebyshev series of a band-pass filter, and the thin SVD of its result.
+
+    It spreads the vectors `start`, (nodes, width), along the `links`. `order`, `mu` and `theta` are
+    as for `embed`. Returns vectors of length 1, in the same shape.
+    """
     identity = sparse.eye_array(links.shape[0], dtype=np.float32, format="csr")
     looped = links + identity
-    shifted = _multiplier(
-        sparse.csr_array(
-            (1 - mu) * identity - sparse.diags_array(1 / looped.sum(axis=1)) @ looped,
-            dtype=np.float32,
-        )
-    )
+    walk = sparse.diags_array(1 / looped.sum(axis=1)) @ looped
+    # The Laplacian, less mu.
+    shifted = _multiplier(sparse.csr_array((1 - mu) * identity - walk, dtype=np.float32))
     term: Floats = shifted(shifted(start)) / 2 - start
     before = start
     filtered = float(1 - iv(0, theta)) * start + float(2 * iv(1, theta)) * term
     for number in range(2, order):
-        if abs(weight := float(2 * (-1) ** number * iv(number, theta))) < _NEGLIGIBLE:
+        weight = float(2 * (-1) ** number * iv(number, theta))
+        if abs(weight) < _NEGLIGIBLE:
             break
         following = shifted(shifted(term))
-        for part in (
-            term,
-            term,
-            before,
-        ):  # in place: each of these is half a gigabyte at a million nodes
-            np.subtract(following, part, out=following)
+        # In place, since each of these is half a gigabyte at a million nodes.
+        for subtracted in (term, term, before):
+            following -= subtracted
         before, term = term, following
         filtered -= weight * term
     result = _multiplier(looped)(filtered)
@@ -103,12 +128,17 @@ def _multiplier(matrix: sparse.csr_array) -> Callable[[Floats], Floats]:
     """A product with dense columns, on as many threads as the dense products have."""
     threads = max((pool["num_threads"] for pool in threadpool_info()), default=1)
     bounds = [*range(0, matrix.shape[0], _ROWS_AT_ONCE), matrix.shape[0]]
-    blocks = [(slice(low, high), matrix[low:high]) for low, high in pairwise(bounds)]
+    block_rows = [slice(low, high) for low, high in pairwise(bounds)]
+    blocks = [matrix[rows] for rows in block_rows]
 
     def multiply(dense: Floats) -> Floats:
         product = np.empty_like(dense)
+
+        def fill(rows: slice, block: sparse.csr_array) -> None:
+            product[rows] = block @ dense
+
         with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(lambda block: np.copyto(product[block[0]], block[1] @ dense), blocks))
+            list(pool.map(fill, block_rows, blocks))
         return product
 
     return multiply
@@ -126,5 +156,6 @@ def _spectrum(tall: Floats) -> tuple[Floats, Floats]:
 
 
 def _unit(vectors: Floats) -> Floats:
-    vectors /= np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), 1e-30)[:, None]
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    vectors /= np.maximum(lengths, _SHORTEST_LENGTH)[:, None]
     return vectors

@@ -7,12 +7,26 @@ import polars as pl
 from pydantic import Field
 
 from citebench import CitebenchError, Corpus, Documents, Settings, TracingQuery, open_dataset
+from citebench.kit import rows_of
 from citebench.kit.references import title_key
 from citebench.kit.saving import Rule
 from citebench_prone.embedding import adjacency, embed
 
+# Cosines are rounded, so that references with the same neighbours tie, as in exact arithmetic.
+_TIE_DECIMALS = 5
+
 
 class ProneSettings(Settings):
+    """The settings of `prone`. The defaults are the authors'.
+
+    Attributes
+    ----------
+    corpus
+        A data set or path whose citations make the graph. Without one, the library's do.
+    width, order, mu, theta
+        As for `embed`.
+    """
+
     corpus: str | None = None
     width: int = Field(128, ge=1)
     order: int = Field(10, ge=1)
@@ -31,53 +45,49 @@ class Prone(Rule):
         return open_dataset(str(self.settings.corpus), holds="corpus").corpus
 
     def predict(self, query: TracingQuery) -> pl.DataFrame:
-        settings, asked = self.settings, _links(query.documents)
-        links = (
-            _links(query.library)
-            if settings.corpus is None
-            else self._corpus_links(query.year, asked)
-        )
-        links = links.drop_nulls()
-        names = pl.concat(links.get_columns()).unique().sort()
+        """For each reference of the `query`, the sigmoid of its cosine with the paper.
 
-        def nodes(column: pl.Series) -> np.ndarray:
-            return column.replace_strict(
-                names, np.arange(len(names)), default=-1, return_dtype=pl.Int32
-            ).to_numpy()
+        A reference that is not in the graph gets 0.
+        """
+        settings, seed = self.settings, self.context.seed
+        asked = _links(query.documents)
+        if settings.corpus is None:
+            links = _links(query.library).drop_nulls()
+        else:
+            links = self._corpus_links(query.year, asked)
+        nodes = pl.concat(links.get_columns()).unique().sort()
+        ends = rows_of(links["citing"], nodes), rows_of(links["cited"], nodes)
+        graph = adjacency(*ends, len(nodes))
+        vectors = embed(graph, settings.width, settings.order, settings.mu, settings.theta, seed)
 
-        graph = adjacency(nodes(links["citing"]), nodes(links["cited"]), len(names))
-        vectors = embed(
-            graph, settings.width, settings.order, settings.mu, settings.theta, self.context.seed
-        )
-        citing, cited = nodes(asked["citing"]), nodes(asked["cited"])
-        scores, known = np.zeros(len(query)), cited >= 0
-        # Rounded, so that references with the same neighbours tie, as they do in exact arithmetic.
-        scores[known] = 1 / (
-            1 + np.exp(-(vectors[citing[known]] * vectors[cited[known]]).sum(axis=1).round(5))
-        )
+        citing, cited = rows_of(asked["citing"], nodes), rows_of(asked["cited"], nodes)
+        known = cited >= 0
+        cosines = (vectors[citing[known]] * vectors[cited[known]]).sum(axis=1)
+        scores = np.zeros(len(query))
+        scores[known] = 1 / (1 + np.exp(-cosines.round(_TIE_DECIMALS)))
         return query.answer(scores)
 
     def _corpus_links(self, year: int, asked: pl.DataFrame) -> pl.DataFrame:
         """The corpus's citations up to a year, and those of the query's papers to papers in it."""
         cut = self._corpus.cut(min(year, self._corpus.last_full_year))
-        names = cut.papers.select(
-            pl.coalesce(title_key(pl.col("title")), "#" + pl.col("id"))
-        ).to_series()
-        found = asked.filter(pl.col("cited").is_in(names.implode()))
+        nodes = cut.papers.select(_node_of_paper()).to_series()
+        found = asked.filter(pl.col("cited").is_in(nodes.implode()))
         if found.is_empty():
             raise CitebenchError(
-                f"No reference of the papers of {year} has its title in the corpus {self.settings.corpus!r}."
+                f"No reference of the papers of {year} has its title in the corpus "
+                f"{self.settings.corpus!r}."
             )
-        return pl.concat(
-            [found, pl.DataFrame({end: names.gather(cut.citations[end]) for end in found.columns})]
-        )
+        within = pl.DataFrame({end: nodes.gather(cut.citations[end]) for end in found.columns})
+        return pl.concat([found, within])
+
+
+def _node_of_paper() -> pl.Expr:
+    """Its title, or without one, its id. No normalised title has a `#`."""
+    return pl.coalesce(title_key(pl.col("title")), "#" + pl.col("id"))
 
 
 def _links(documents: Documents) -> pl.DataFrame:
     """`citing` and `cited` for each reference; the latter is null without a title."""
-    papers = documents.papers.select(
-        "id", citing=pl.coalesce(title_key(pl.col("title")), "#" + pl.col("id"))
-    )
-    return documents.references.join(papers, on="id", maintain_order="left").select(
-        "citing", cited=title_key(pl.col("title"))
-    )
+    papers = documents.papers.select("id", citing=_node_of_paper())
+    references = documents.references.join(papers, on="id", maintain_order="left")
+    return references.select("citing", cited=title_key(pl.col("title")))

@@ -17,15 +17,10 @@ def links():
     """Four loose communities, with repeats and loops; the last node has no link."""
     rng = np.random.default_rng(0)
     first = rng.integers(80, size=700)
-    return adjacency(
-        first,
-        np.where(
-            rng.random(700) < 0.9,
-            first // 20 * 20 + rng.integers(20, size=700),
-            rng.integers(80, size=700),
-        ),
-        81,
-    )
+    stays_inside = rng.random(700) < 0.9
+    inside = first // 20 * 20 + rng.integers(20, size=700)
+    anywhere = rng.integers(80, size=700)
+    return adjacency(first, np.where(stays_inside, inside, anywhere), 81)
 
 
 def unit(vectors):
@@ -38,14 +33,14 @@ def test_stage_1_has_the_singular_values_of_its_matrix(links):
     steps = dense / dense.sum(axis=1, keepdims=True)
     noise = steps.sum(axis=0) ** 0.75
     matrix = np.log(np.where(dense > 0, steps / (noise / noise.sum()), 1))
-    assert factorise(links, 4, 0)[1] == pytest.approx(
-        np.linalg.svd(matrix, compute_uv=False)[:4], rel=1e-3
-    )
+    _, singular = factorise(links, 4, 0)
+    assert singular == pytest.approx(np.linalg.svd(matrix, compute_uv=False)[:4], rel=1e-3)
 
 
 @pytest.mark.parametrize(("mu", "theta"), [(0.2, 0.5), (-1.0, 0.3), (0.2, 3.0)])
 def test_stage_2_is_the_whole_series(links, mu, theta):
-    start, identity = factorise(links, 8, 0)[0], np.eye(81)
+    start, _ = factorise(links, 8, 0)
+    identity = np.eye(81)
     looped = links.toarray() + identity
     shifted = identity - looped / looped.sum(axis=1, keepdims=True) - mu * identity
     filter_ = shifted @ shifted / 2 - identity
@@ -56,40 +51,64 @@ def test_stage_2_is_the_whole_series(links, mu, theta):
         (-1) ** i * iv(i, theta) * terms[i] for i in range(1, 10)
     )
     left, singular, _ = np.linalg.svd(looped @ (start - series), full_matrices=False)
-    expected, found = unit(left * np.sqrt(singular)), propagate(links, start, 10, mu, theta)
+    expected = unit(left * np.sqrt(singular))
+    found = propagate(links, start, 10, mu, theta)
     assert found @ found.T == pytest.approx(expected @ expected.T, abs=2e-3)
 
 
-def test_communities_come_together_and_a_lone_node_is_zero(links):
-    vectors = embed(links, 4)
-    likeness, same = (vectors @ vectors.T)[:80, :80], np.equal.outer(*[np.arange(80) // 20] * 2)
+def test_communities_come_together(links):
+    vectors = embed(links, 4)[:80]
+    community = np.arange(80) // 20
+    same = np.equal.outer(community, community)
+    likeness = vectors @ vectors.T
     assert likeness[same].mean() > likeness[~same].mean() + 0.5
-    assert not vectors[80].any()
 
 
-def test_a_named_corpus_is_cut_at_the_querys_year(tmp_path):
-    documents = demos.documents(16)
+def test_a_lone_node_is_zero(links):
+    assert not embed(links, 4)[80].any()
+
+
+@pytest.fixture(scope="module")
+def documents():
+    return demos.documents(16)
+
+
+def write_graph(documents, folder, *, cited_later=slice(50), title=None):
+    """A corpus of the documents' references, and later papers that cite some of them."""
     titles = documents.references["title"].unique().sort()
     rng = np.random.default_rng(0)
-    papers = pl.DataFrame({"id": titles, "title": titles.str.to_uppercase(), "year": 2010})
+    papers = pl.DataFrame({"id": titles, "title": title or titles.str.to_uppercase(), "year": 2010})
     citations = pl.DataFrame({end: rng.choice(titles, 900) for end in ("citing", "cited")})
-    later = pl.DataFrame(
+    later_papers = pl.DataFrame(
         {"id": ["a", "b", "c"], "title": "Later", "year": [2022, 2023, 2024]}, papers.schema
     )
+    later_citations = pl.DataFrame({"citing": "a", "cited": titles[cited_later]})
+    corpus = citebench.build_corpus(
+        pl.concat([papers, later_papers]), pl.concat([citations, later_citations])
+    )
+    return write_parquet(corpus, folder)
 
-    def scores(papers, extra):
-        write_parquet(
-            citebench.build_corpus(
-                pl.concat([papers, later]),
-                pl.concat([citations, pl.DataFrame({"citing": "a", "cited": extra})]),
-            ),
-            tmp_path,
-        )
-        return citebench.run(
-            "source-tracing", "prone", documents, settings={"corpus": str(tmp_path)}
-        ).table()["prediction"]
 
-    first = scores(papers, titles[:50])
-    assert (first.equals(scores(papers, titles[50:])), first.n_unique() > 20) == (True, True)
+def scores(documents, corpus):
+    settings = {"corpus": str(corpus), "width": 8}
+    result = citebench.run("source-tracing", "prone", documents, settings=settings)
+    return result.table()["prediction"].to_list()
+
+
+def test_a_named_corpus_is_cut_at_the_querys_year(documents, tmp_path):
+    first = scores(documents, write_graph(documents, tmp_path))
+    second = scores(documents, write_graph(documents, tmp_path, cited_later=slice(50, None)))
+    assert len(set(first)) > 20
+    assert first == second
+
+
+def test_a_corpus_without_the_references_is_refused(documents, tmp_path):
     with pytest.raises(CitebenchError, match="has its title in the corpus"):
-        scores(papers.with_columns(title=pl.lit("Something else")), titles)
+        scores(documents, write_graph(documents, tmp_path, title="Something else"))
+
+
+def test_the_corpus_may_lie_under_the_home_folder(documents, tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path.parent))
+    folder = write_graph(documents, tmp_path)
+    assert scores(documents, f"~/{folder.name}") == scores(documents, folder)
