@@ -8,11 +8,15 @@ def register_models() -> list[ModelSpec]:
     summary = (
         "A distribution for each paper, from the field's growth and the momentum of its neighbours"
     )
+    tasks_by_class = {"Citecast": ["impact", "sequence"], "CohortCitecast": ["cold-start"]}
     return [
-        ModelSpec("citecast", f"{__name__}.model:{target}", summary, task=task)
-        for task, target in {
-            "impact": "Citecast",
-            "sequence": "Citecast",
-            "cold-start": "CohortCitecast",
-        }.items()
+        ModelSpec(
+            "citecast",
+            f"{__name__}.model:{name}",
+            summary,
+            task=tasks,
+            version="2",
+            opens_versions=("1",),
+        )
+        for name, tasks in tasks_by_class.items()
     ]

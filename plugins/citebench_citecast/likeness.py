@@ -1,69 +1,100 @@
-"""What a new paper's words, references, authors and venue promise, going by the papers just before it."""
+"""What a new paper promises, going by the papers just before it that are like it."""
 
 import numpy as np
+import polars as pl
 from scipy import sparse
 from scipy.sparse.linalg import lsqr
 from sklearn.feature_extraction.text import HashingVectorizer
 
 from citebench import Corpus, Floats
 from citebench.kit.text import paper_texts
-from citebench_citecast.field import Standing
+from citebench_citecast.links import Links
+from citebench_citecast.standing import Standing
 
+_BUCKETS = 2**16
 _YEARS = 10
 _MOST_PAPERS = 200_000
+# The weight of a year relative to the next: of papers, and of the citations that make their lead.
+_PAPER_MEMORY = 0.75
+_LEAD_MEMORY = 0.7
 _AUTHOR_WEIGHT = 0.7
+_RIDGE = 1.0
+_ITERATIONS = 25
+_SHORTEST_LENGTH = 1e-9
 
 
-def word_counts(corpus: Corpus) -> sparse.csr_matrix:
-    """1 + ln(count) of each paper's words. They are hashed, so a cut's are the first rows of a later one's."""
-    counts = HashingVectorizer(
-        n_features=2**16, alternate_sign=False, norm=None, dtype=np.float32
-    ).transform(paper_texts(corpus))
+class WordCounter:
+    """Counts the words of papers, once for all cuts of a corpus.
+
+    Words are hashed, so the counts of a cut are the first rows of those of a later one.
+    """
+
+    def __init__(self) -> None:
+        self._texts = pl.Series(dtype=pl.String)
+        self._counts = sparse.csr_matrix((0, _BUCKETS), dtype=np.float32)
+
+    def of(self, corpus: Corpus) -> sparse.csr_matrix:
+        """1 + ln(count) of the words of each paper of the `corpus`, and maybe of later ones.
+
+        Shape: (at least papers, buckets).
+        """
+        texts = paper_texts(corpus)
+        shared = min(len(texts), len(self._texts))
+        known = shared if texts[:shared].equals(self._texts[:shared]) else 0
+        if known < len(texts):
+            self._counts = sparse.vstack([self._counts[:known], _hashed(texts[known:])], "csr")
+            self._texts = texts
+        return self._counts
+
+
+def promise(standing: Standing, links: Links, words: sparse.csr_matrix) -> Floats:
+    """The lead that each of this year's papers promises, and 0 for all others. Shape: (papers,).
+
+    It is a ridge regression of the `standing` of earlier papers on their `words`, and on the
+    references, authors and venues in `links`.
+    """
+    age = standing.field.age
+    promised = np.zeros(len(age))
+    earlier = np.flatnonzero((age >= 1) & (age < _YEARS))[-_MOST_PAPERS:]
+    new = np.flatnonzero(age == 0)
+    weights = standing.evidence[earlier] * _PAPER_MEMORY ** age[earlier]
+    if not (len(new) and weights.any()):
+        return promised
+
+    rows = np.r_[earlier, new]
+    papers_with_word = np.bincount(words[earlier].indices, minlength=_BUCKETS)
+    rarity = 1 + np.log((1 + len(earlier)) / (1 + papers_with_word))
+    parts = [
+        _unit(words[rows] @ sparse.diags_array(rarity)),
+        _unit(links.references[rows]),
+        _AUTHOR_WEIGHT * _unit(links.authors[rows]),
+        links.venues[rows],
+    ]
+    design = sparse.hstack(parts, format="csr")
+    coefficients = _ridge(design[: len(earlier)], standing.lead(_LEAD_MEMORY)[earlier], weights)
+
+    of_earlier, of_new = np.split(design @ coefficients, [len(earlier)])
+    latest_cohort = age[earlier] == age[earlier[-1]]
+    promised[new] = of_new - of_earlier[latest_cohort].mean()
+    return promised
+
+
+def _hashed(texts: pl.Series) -> sparse.csr_matrix:
+    hasher = HashingVectorizer(
+        n_features=_BUCKETS, alternate_sign=False, norm=None, dtype=np.float32
+    )
+    counts = hasher.transform(texts)
     counts.data = 1 + np.log(counts.data)
     return counts
 
 
-def promise(
-    standing: Standing,
-    words: sparse.csr_matrix,
-    cites: sparse.csr_array,
-    authors: sparse.csr_array,
-    venues: sparse.csr_array,
-) -> Floats:
-    """A ridge regression of the standing of earlier papers, applied to this year's. All others get 0."""
-    age, promised = standing.field.age, np.zeros(len(standing.evidence))
-    earlier, new = (
-        np.flatnonzero((age >= 1) & (age < _YEARS))[-_MOST_PAPERS:],
-        np.flatnonzero(age == 0),
-    )
-    weights = standing.evidence[earlier] * 0.75 ** age[earlier]
-    if not (len(new) and weights.any()):
-        return promised
-    rows = np.r_[earlier, new]
-    rarity = 1 + np.log(
-        (1 + len(earlier)) / (1 + np.bincount(words[earlier].indices, minlength=words.shape[1]))
-    )
-    parts = [
-        _unit(words[rows] @ sparse.diags_array(rarity)),
-        _unit(cites[rows]),
-        _AUTHOR_WEIGHT * _unit(authors[rows]),
-        venues[rows],
-    ]
-    design, values = sparse.hstack(parts, format="csr"), standing.ratio(0.7)[earlier]
+def _ridge(design: sparse.csr_array, values: Floats, weights: Floats) -> Floats:
     roots = np.sqrt(weights)
-    coefficients = lsqr(
-        sparse.diags_array(roots) @ design[: len(earlier)],
-        roots * (values - np.average(values, weights=weights)),
-        damp=1.0,
-        iter_lim=25,
-    )[0]
-    fitted = design @ coefficients
-    promised[new] = (
-        fitted[len(earlier) :] - fitted[: len(earlier)][age[earlier] == age[earlier[-1]]].mean()
-    )
-    return promised
+    centred = values - np.average(values, weights=weights)
+    weighted = sparse.diags_array(roots) @ design
+    return lsqr(weighted, roots * centred, damp=_RIDGE, iter_lim=_ITERATIONS)[0]
 
 
 def _unit(rows: sparse.csr_array) -> sparse.csr_array:
     lengths = np.sqrt(np.asarray(rows.multiply(rows).sum(axis=1)).ravel())
-    return sparse.csr_array(sparse.diags_array(1 / np.maximum(lengths, 1e-9)) @ rows)
+    return sparse.csr_array(sparse.diags_array(1 / np.maximum(lengths, _SHORTEST_LENGTH)) @ rows)

@@ -1,62 +1,120 @@
-"""An ensemble of small networks, each of which gives a log-logistic distribution of the count through each year."""
+"""An ensemble of small networks that each give a distribution of the count through each year."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import dropout, silu, smooth_l1_loss, softplus
 
-_CLIP = 5
+# The label of a window that has not ended.
+CENSORED = -1
+
+# In standard deviations.
+_LARGEST_INPUT = 5
 _DROPOUT = 0.1
+_INITIAL_GAIN = 0.5
+# These slow the learning of what is special to one year, and of the path past the hidden layers.
+_YEARLY_GAIN = 0.2
+_LINEAR_GAIN = 0.3
+_LARGEST_LOG_RATE = 20
+_LEAST_SPREAD = 0.05
+# Before training the spread is small, and smaller for a higher median.
+_SPREAD_SHIFT = 1
+_SPREAD_FALL = 0.15
+
+# A count stands for the values from a half below it to a half above.
+_HALF = 0.5
+_ALMOST_ZERO = 1e-3
+# The absolute error is quadratic below this.
+_SMOOTHING = 0.1
+# A median below about half a citation is rounded to 0, so its absolute error no longer changes.
+_LOG_OF_HALF = -0.7
 
 
 class Ensemble(nn.Module):
-    """All members in one batched product. Each starts out predicting its `offsets`, and learns a correction."""
+    """All members in one batched product. Each learns a correction to the offsets that it is given.
+
+    A member's distribution is log-logistic: the log of the count is logistic, with a median and a
+    spread.
+
+    Parameters
+    ----------
+    members
+        How many networks there are.
+    inputs, width, horizon
+        The numbers of features, of hidden units, and of years ahead.
+
+    Attributes
+    ----------
+    centre, scale
+        They standardise the features. Shape: (inputs,).
+    """
 
     centre: Tensor
     scale: Tensor
 
     def __init__(self, members: int, inputs: int, width: int, horizon: int) -> None:
         super().__init__()
+        # The rate and the spread each have a part that all years share, and one for each year.
+        outputs = 2 * (1 + horizon)
         self.register_buffer("centre", torch.zeros(inputs))
         self.register_buffer("scale", torch.ones(inputs))
-        self.first = nn.Parameter(torch.randn(members, inputs, width) * 0.5 / inputs**0.5)
+        self.first = nn.Parameter(torch.randn(members, inputs, width) * _INITIAL_GAIN / inputs**0.5)
         self.second = nn.Parameter(torch.randn(members, width, width) / width**0.5)
-        self.last = nn.Parameter(torch.zeros(members, width, 2 * (1 + horizon)))
+        self.last = nn.Parameter(torch.zeros(members, width, outputs))
         self.linear = nn.Parameter(torch.zeros(members, inputs, 1))
         self.biases = nn.ParameterList(
-            torch.zeros(members, 1, size) for size in (width, width, 2 * (1 + horizon))
+            torch.zeros(members, 1, size) for size in (width, width, outputs)
         )
 
     def forward(self, features: Tensor, offsets: Tensor) -> tuple[Tensor, Tensor]:
-        """From features and each year's log rate to the log median and the spread: members x rows x years."""
-        inputs = ((features - self.centre) / self.scale).clamp(-_CLIP, _CLIP)
+        """The log median and the spread of the count through each year: (members, rows, years).
+
+        `features` has the shape (rows, inputs). `offsets` is a first guess of each year's log rate,
+        in the shape (rows, years). With a leading axis, each member gets rows of its own.
+        """
+        inputs = ((features - self.centre) / self.scale).clamp(-_LARGEST_INPUT, _LARGEST_INPUT)
         hidden = silu(inputs @ self.first + self.biases[0])
-        hidden = hidden + silu(
-            dropout(hidden, _DROPOUT, self.training) @ self.second + self.biases[1]
-        )
-        # Each of the two has a part that all years share, so that short windows teach the long ones too.
-        rate, spread = (
-            part[..., :1] + 0.2 * part[..., 1:]
-            for part in (
-                dropout(hidden, _DROPOUT, self.training) @ self.last + self.biases[2]
-            ).chunk(2, -1)
-        )
-        median = (offsets + rate + 0.3 * inputs @ self.linear).clamp(-20, 20).exp().cumsum(-1).log()
-        return median, 0.05 + softplus(spread - 1 - 0.15 * median.detach())
+        hidden = hidden + silu(self._dropout(hidden) @ self.second + self.biases[1])
+        outputs = self._dropout(hidden) @ self.last + self.biases[2]
+        correction, raw_spread = map(_by_year, outputs.chunk(2, -1))
+
+        log_rates = offsets + correction + _LINEAR_GAIN * inputs @ self.linear
+        rates = log_rates.clamp(-_LARGEST_LOG_RATE, _LARGEST_LOG_RATE).exp()
+        log_median = rates.cumsum(-1).log()
+        spread = softplus(raw_spread - _SPREAD_SHIFT - _SPREAD_FALL * log_median.detach())
+        return log_median, _LEAST_SPREAD + spread
 
     def loss(self, features: Tensor, offsets: Tensor, labels: Tensor) -> Tensor:
-        """Summed over the members. A label of -1 is one whose window has not ended."""
-        median, spread = self(features, offsets)
-        counts = labels.clamp(min=0)
-        # A count is the rounded value, so its chance is that of the stretch from a half below to a half above.
-        above, below = (
-            ((counts + half).clamp(min=1e-3).log() - median) / spread for half in (0.5, -0.5)
-        )
-        width = (1 / (counts - 0.5).clamp(min=0.5)).log1p() / spread
-        surprise = softplus(-above) + (counts > 0) * (softplus(below) - (-(-width).expm1()).log())
-        error = smooth_l1_loss(softplus(median), counts.log1p(), reduction="none", beta=0.1) * (
-            median > -0.7
-        )
-        return ((surprise + error) * (labels >= 0)).mean((1, 2)).sum()
+        """The negative log likelihood plus the absolute log error, summed over the members.
 
-    def size_of_inputs(self) -> Tensor:
+        `features` and `offsets` are as for `forward`. `labels` has the shape of `offsets`, and is
+        `CENSORED` where a window has not ended.
+        """
+        log_median, spread = self(features, offsets)
+        counts = labels.clamp(min=0)
+        surprise = _negative_log_likelihood(counts, log_median, spread)
+        predicted = softplus(log_median)  # ln(1 + median)
+        error = smooth_l1_loss(predicted, counts.log1p(), reduction="none", beta=_SMOOTHING)
+        error = error * (log_median > _LOG_OF_HALF)
+        return ((surprise + error) * (labels != CENSORED)).mean((1, 2)).sum()
+
+    def input_penalty(self) -> Tensor:
+        """The sum of the squares of the weights on the features."""
         return self.first.square().sum() + self.linear.square().sum()
+
+    def _dropout(self, hidden: Tensor) -> Tensor:
+        return dropout(hidden, _DROPOUT, self.training)
+
+
+def _by_year(outputs: Tensor) -> Tensor:
+    """The first output is shared by all years, so that short windows teach the long ones too."""
+    return outputs[..., :1] + _YEARLY_GAIN * outputs[..., 1:]
+
+
+def _negative_log_likelihood(counts: Tensor, log_median: Tensor, spread: Tensor) -> Tensor:
+    """-ln(sigmoid(upper) - sigmoid(lower)), in a form that stays finite far out in the tails."""
+    upper = ((counts + _HALF).log() - log_median) / spread
+    lower = ((counts - _HALF).clamp(min=_ALMOST_ZERO).log() - log_median) / spread
+    width = (1 / (counts - _HALF).clamp(min=_HALF)).log1p() / spread
+    log_share = (-(-width).expm1()).log()
+    # A count of 0 has no lower end.
+    return softplus(-upper) + (counts > 0) * (softplus(lower) - log_share)

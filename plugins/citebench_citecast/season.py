@@ -4,28 +4,26 @@ import polars as pl
 
 from citebench import Corpus, Floats
 
+MID_YEAR = 0.5
+_LAST_NUMBER = r"(\d[\d.]*)\D*$"
 _FEWEST_CITATIONS = 200
 _LEAST_AGREEMENT = 0.9
 
 
 def seasons(corpus: Corpus) -> Floats | None:
-    """From 0 to 1, by the last number in the id. None unless the cut's own citations bear that order out.
+    """Each paper's time of year from 0 to 1, by the last number in its id. Shape: (papers,).
 
-    Within a year, a paper can cite only earlier ones, so nearly all such citations must point backwards.
+    It is None unless the citations of the `corpus` bear that order out. A paper can cite only
+    earlier ones, so nearly all citations within a year must point backwards.
     """
     if corpus.counts is not None:  # counts from outside have no dates finer than the year
         return None
-    number = pl.col("id").str.extract(r"(\d[\d.]*)\D*$").cast(pl.Float64, strict=False)
-    places = (
-        corpus.papers.select(((number.rank() - 0.5) / number.count()).over("year").fill_null(0.5))
-        .to_series()
-        .to_numpy()
-    )
+    number = pl.col("id").str.extract(_LAST_NUMBER).cast(pl.Float64, strict=False)
+    middle_rank = (number.rank() - 1 / 2) / number.count()
+    times = corpus.papers.select(middle_rank.over("year").fill_null(MID_YEAR))["id"].to_numpy()
     citing, cited = (corpus.citations[end].to_numpy() for end in ("citing", "cited"))
-    within = corpus.years[citing] == corpus.years[cited]
-    backwards = places[citing[within]] > places[cited[within]]
-    return (
-        places
-        if len(backwards) >= _FEWEST_CITATIONS and backwards.mean() >= _LEAST_AGREEMENT
-        else None
-    )
+    same_year = corpus.years[citing] == corpus.years[cited]
+    backwards = times[citing[same_year]] > times[cited[same_year]]
+    if len(backwards) < _FEWEST_CITATIONS or backwards.mean() < _LEAST_AGREEMENT:
+        return None
+    return times

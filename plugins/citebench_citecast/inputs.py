@@ -1,0 +1,147 @@
+"""The network's inputs: for a query, and with labels for the cuts that it learns from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from citebench import CitebenchError, Examples, Floats, Ints, Training
+from citebench_citecast.features import Features
+from citebench_citecast.field import TRACE, Field
+from citebench_citecast.likeness import WordCounter
+from citebench_citecast.network import CENSORED
+from citebench_citecast.settings import CitecastSettings
+from citebench_citecast.standing import Standing
+
+# How much of a paper's lead over an average paper is expected to last, before anything is learned.
+_PERSISTENCE = 0.8
+# How much of a past cut's unforeseeable change in level is taken out of its labels.
+_HINDSIGHT = 0.6
+# In citations. Added to what came and to what was expected, it steadies their ratio.
+_CHANGE_PRIOR = 20
+# A level that changes by this factor has not drifted: the year is missing, thin or crowded.
+_LARGEST_DRIFT = 3.0
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    """The examples of all cuts.
+
+    Attributes
+    ----------
+    features
+        Shape: (examples, features).
+    offsets
+        A first guess of the log of each coming year's citations. Shape: (examples, horizon).
+    labels
+        The citations through each coming year, or `CENSORED`. Shape: (examples, horizon).
+    weights
+        Examples of newer cuts weigh more. Shape: (examples,).
+    """
+
+    features: Floats
+    offsets: Floats
+    labels: Ints
+    weights: Floats
+
+
+class Inputs:
+    """Makes the inputs that the `settings` ask for. With `cold_start`, the targets are new."""
+
+    def __init__(self, settings: CitecastSettings, *, cold_start: bool) -> None:
+        self._settings = settings
+        self._cold_start = cold_start
+        self._has_trend = "growth" not in settings.without
+        self._words = WordCounter()
+
+    def to_forecast(self, field: Field, rows: Ints, horizon: int) -> tuple[Floats, Floats]:
+        """The features and the offsets of some `rows` of a `field`, over a `horizon`."""
+        return self._describe(field, rows, self.rates(field, rows, horizon))
+
+    def rates(self, field: Field, rows: Ints, horizon: int) -> Floats:
+        """What the `field` expects each year of average papers of the ages of some `rows`.
+
+        Shape: (rows, `horizon`).
+        """
+        return field.at_todays_level(rows, horizon) * field.growth(horizon, trend=self._has_trend)
+
+    def all_targets(self, field: Field) -> Ints | None:
+        """The rows of all papers of a `field` that can be targets, or None if some may be absent.
+
+        Fewer new papers than an earlier year had may be a selection, and need not be average.
+        """
+        if not self._cold_start:
+            return np.arange(len(field.age))
+        is_largest_cohort = np.bincount(field.age).argmax() == 0
+        if is_largest_cohort and not self._hides_newest(field):
+            return np.flatnonzero(field.age == 0)
+        return None
+
+    def to_train(self, training: Training) -> TrainingSet:
+        """The examples of the last cuts of the `training`, with the windows that have ended."""
+        settings, horizon = self._settings, training.horizon
+        last_year = training.year if "short-windows" in settings.without else training.last_year
+        cuts: list[TrainingSet] = []
+        for year in range(last_year, training.first_year - 1, -1):
+            ended = min(horizon, training.year + horizon - year)
+            examples = training.examples(year, ended)
+            if examples.same_year:
+                raise CitebenchError(
+                    "citecast makes forecasts, and the published protocol of sequence "
+                    "asks for none."
+                )
+            if not len(examples):
+                continue
+            counts = _counts_by_step(training, examples)
+            cuts.append(self._of_cut(examples, counts, horizon, settings.cut_decay ** len(cuts)))
+            # Some cut must have whole windows.
+            if len(cuts) >= settings.cuts and ended == horizon:
+                break
+        return TrainingSet(
+            np.concatenate([cut.features for cut in cuts]),
+            np.concatenate([cut.offsets for cut in cuts]),
+            np.concatenate([cut.labels for cut in cuts]),
+            np.concatenate([cut.weights for cut in cuts]),
+        )
+
+    def _of_cut(self, examples: Examples, counts: Ints, horizon: int, weight: float) -> TrainingSet:
+        field = Field(examples.corpus)
+        ended = examples.horizon
+        rates = field.at_todays_level(examples.rows, horizon)
+        came = np.diff(counts.sum(axis=0), prepend=0)
+        rates[:, :ended] *= self._hindsight(field, came, rates.sum(axis=0)[:ended])
+
+        size = min(len(examples), self._settings.cut_rows)
+        chosen = np.linspace(0, len(examples) - 1, size).astype(np.int64)
+        features, offsets = self._describe(field, examples.rows[chosen], rates[chosen])
+        labels = np.pad(counts[chosen], ((0, 0), (0, horizon - ended)), constant_values=CENSORED)
+        return TrainingSet(features, offsets, labels, np.full(size, weight))
+
+    def _hindsight(self, field: Field, came: Ints, expected: Floats) -> Floats:
+        """For each year after a cut, the change in level that the network is told of.
+
+        What it is not told it learns, and adds to every forecast. That serves for a drift. A jump
+        must be told in full, since `Field.growth` forecasts it too, and it would count twice.
+        """
+        change = (came + _CHANGE_PRIOR) / (expected + _CHANGE_PRIOR)
+        jumps_later = field.is_measured and np.abs(np.log(change)).max() > np.log(_LARGEST_DRIFT)
+        if field.is_uneven or jumps_later:
+            return np.maximum(came, TRACE) / expected
+        return change**_HINDSIGHT if self._has_trend else np.ones(len(came))
+
+    def _hides_newest(self, field: Field) -> bool:
+        return self._cold_start and field.corpus.counts is not None
+
+    def _describe(self, field: Field, rows: Ints, rates: Floats) -> tuple[Floats, Floats]:
+        """The features of some rows, and their offsets, given the `rates` of average papers."""
+        standing = Standing(field)
+        features = Features(standing, rows, self._words, hide_newest=self._hides_newest(field))
+        offsets = _PERSISTENCE * standing.recent[rows, None] + np.log(rates)
+        return features.table(self._settings.without), offsets
+
+
+def _counts_by_step(training: Training, examples: Examples) -> Ints:
+    """The citations through each year of the window. Shape: (examples, years)."""
+    if examples.stepwise:
+        return examples.labels
+    shorter = (training.examples(examples.year, years) for years in range(1, examples.horizon))
+    return np.column_stack([*(each.labels for each in shorter), examples.labels])
