@@ -14,19 +14,15 @@ from citebench.kit.graph.snapshot import separate_subgraphs
 from citebench.kit.graph.timeline import Timeline
 from citebench.tasks import Options
 from citebench.tasks.citations.impact import Impact
-from citebench.testing.scenarios import tables
+from citebench.testing.corpora import tables
 from tests.corpora import write_folder, write_parquet
 from tests.literal.graphs import Graph, Year
 
 
 @pytest.mark.parametrize("command", ["list", "--help"])
 def test_start_up(measure, command):
-    measure(
-        lambda: subprocess.run(
-            [sys.executable, "-m", "citebench", command], check=True, capture_output=True
-        ),
-        "start-up",
-    )
+    line = [sys.executable, "-m", "citebench", command]
+    measure(lambda: subprocess.run(line, check=True, capture_output=True), "start-up")
 
 
 @pytest.mark.parametrize("kind", ["csv", "parquet"])
@@ -40,19 +36,14 @@ def test_cut(measure, corpus):
 
 
 def test_features(measure, corpus):
-    assert len(
-        measure(lambda: paper_features(corpus, np.arange(len(corpus))), "features")[1]
-    ) == len(corpus)
+    _, features = measure(lambda: paper_features(corpus, np.arange(len(corpus))), "features")
+    assert len(features) == len(corpus)
 
 
 def test_scoring(measure, corpus):
     predictions = next(Impact(corpus, Options()).queries()).answer(1)
-    assert (
-        measure(lambda: citebench.score("impact", predictions, corpus), "scoring").metrics["total"][
-            "male"
-        ]
-        > 0
-    )
+    result = measure(lambda: citebench.score("impact", predictions, corpus), "scoring")
+    assert result.metrics["total"]["male"] > 0
 
 
 @pytest.mark.parametrize("version", ["literal", "fast"])
@@ -80,7 +71,7 @@ def test_sampling(measure, corpus, version):
 @pytest.mark.parametrize("hubs", [False, True], ids=["plain", "hubs"])
 @pytest.mark.parametrize("model", ["trees", "dppdcc", "h2cgl", "dppdcc-shared"])
 def test_hubs(benchmark, model, hubs):
-    """A short run on 60,000 papers, with and without one that has 50,000 citations and 3,000 authors."""
+    """A short run on 60,000 papers, with or without one of 50,000 citations and 3,000 authors."""
     papers, citations = tables(citebench.simulate(60_000, years=8, references=3))
     if hubs:
         team = pl.lit([f"member {number}" for number in range(3000)])

@@ -1,12 +1,14 @@
-"""Each model's training step and inference. The baseline of DPPDCC and H²CGL is their literal version."""
+"""Each model's training step and inference, with DPPDCC and H²CGL beside their literal versions."""
 
 import numpy as np
 import pytest
 import torch
 
 import citebench
+from citebench.kit.graph.schema import DEFAULT_SCHEMA
 from citebench.kit.training import make_optimizer, take_step
 from citebench.registry import load
+from citebench_gnn.network import SCHEMA as GNN_SCHEMA
 from tests.literal import dppdcc, h2cgl
 from tests.literal.compare import Pair
 
@@ -16,9 +18,10 @@ VERSIONS = [*((name, "fast") for name in NEURAL), *((name, "literal") for name i
 
 
 def prepared(name, corpus):
-    """A model with its default settings, and 16 targets (one default batch where they share a graph)."""
+    """A model with its default settings, and 16 targets, or a whole batch if they share a graph."""
     settings = {"class_bounds": (2, 6)} if name == "h2cgl" else {}
-    pair = Pair(load(citebench.list().model("impact", name)), settings, corpus, text_width=16)
+    schema = GNN_SCHEMA if name == "gnn" else DEFAULT_SCHEMA
+    pair = Pair(load(citebench.list().model("impact", name)), settings, corpus, 16, schema)
     size = 16 if name in LITERAL_LOSSES else pair.settings.batch_size
     return pair, np.random.default_rng(0).permutation(len(corpus))[:size]
 
@@ -56,9 +59,5 @@ def test_inference(measure, corpus, name, version):
 @pytest.mark.parametrize("name", ["persistence", "trees"])
 def test_whole_run(benchmark, corpus, name):
     benchmark.group = "whole run"
-    assert (
-        benchmark.pedantic(lambda: citebench.run("impact", name, corpus, out=None)).metrics[
-            "total"
-        ]["male"]
-        > 0
-    )
+    result = benchmark.pedantic(lambda: citebench.run("impact", name, corpus, out=None))
+    assert result.metrics["total"]["male"] > 0

@@ -1,6 +1,7 @@
-"""Our side of the comparison with the authors' code: hepth, the papers' networks and batch sizes, float32.
+"""Our side of the comparison with the authors' code, on hepth and in float32.
 
-Peak memory is the process's, so it means something only for a benchmark that runs alone (`-k`).
+The networks and batch sizes are the papers'. Peak memory is the process's, so it means something
+only for a benchmark that runs alone (`-k`).
 """
 
 import numpy as np
@@ -12,6 +13,7 @@ from citebench.kit.graph.timeline import Timeline
 from citebench.kit.training import make_optimizer, take_step
 from citebench.registry import load
 from citebench.runs.environment import peak_memory_mb
+from tests.literal.compare import set_up
 
 TEXT_WIDTHS = {"dppdcc": 384, "h2cgl": 300}
 
@@ -22,36 +24,25 @@ TEXT_WIDTHS = {"dppdcc": 384, "h2cgl": 300}
 @pytest.mark.parametrize("name", TEXT_WIDTHS)
 def test_paper_settings(benchmark, real_data, name, phase, year):
     model_type = load(citebench.list().model("impact", name))
-    model = model_type(
-        model_type.Settings.parse({"preset": "paper", "precision": "float32"}),
-        Context(device="cpu"),
-    )
+    settings = model_type.Settings.parse({"preset": "paper", "precision": "float32"})
+    model = model_type(settings, Context(device="cpu"))
     corpus, size = citebench.open_dataset("hepth").corpus, model.settings.batch_size
     cut, rng = corpus.cut(year), np.random.default_rng(0)
     rows = rng.permutation(len(cut))[: 3 * size]
     examples = Examples(cut, rows, 3, corpus.citation_counts(year + 1, year + 3)[rows])
     source = Timeline(cut, rng.standard_normal((len(cut), TEXT_WIDTHS[name]), np.float32) / 20)
-    model.text_width = TEXT_WIDTHS[name]
-    model.network = model.make_network()
-    model.study(source, [examples])
+    set_up(model, source, examples, TEXT_WIDTHS[name])
     optimizer = make_optimizer(model.network, model.settings)
+
+    def loss(part):
+        return model.loss(part) * len(part.chosen) / size
 
     def batch(number):
         augment = phase == "train" or (phase, name, year) == ("prepare", "h2cgl", 1996)
-        parts = model.make_parts(
-            source,
-            examples,
-            np.arange(number * size, (number + 1) * size),
-            rng if augment else None,
-        )
+        chosen = np.arange(number * size, (number + 1) * size)
+        parts = model.make_parts(source, examples, chosen, rng if augment else None)
         if phase == "train":
-            take_step(
-                model.network,
-                optimizer,
-                parts,
-                lambda part: model.loss(part) * len(part.chosen) / size,
-                5,
-            )
+            take_step(model.network, optimizer, parts, loss, settings.clip_norm)
         elif phase == "infer":
             assert len(model.infer(parts)["prediction"]) == size
 

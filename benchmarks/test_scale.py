@@ -1,4 +1,7 @@
-"""The paper's scale: 1.6M simulated papers with 11.6M citations. Run with `tox -e bench -- -m scale`."""
+"""The paper's scale: 1.6M simulated papers with 11.6M citations.
+
+Run with `tox -e bench -- -m scale`.
+"""
 
 import json
 import subprocess
@@ -19,6 +22,7 @@ from citebench_prone.embedding import adjacency, embed
 from tests.corpora import write_parquet
 
 pytestmark = pytest.mark.scale
+CITEBENCH = [sys.executable, "-m", "citebench"]
 
 
 @pytest.fixture(scope="module")
@@ -54,22 +58,14 @@ def test_subgraphs_of_6400_targets(benchmark, folder):
 @pytest.mark.parametrize("model", ["persistence", "trees", "dppdcc-shared", "citecast"])
 def test_run(benchmark, folder, model):
     """The whole command, with an empty cache."""
-    command = [
-        sys.executable,
-        "-m",
-        "citebench",
-        "run",
-        "--task=impact",
-        f"--model={model}",
-        f"--data={folder}",
-    ]
-    command += ["--last-full-year=2020", "--json", *["--set=text=tfidf"] * ("dppdcc" in model)]
-    command += ["--max-targets=300000"] * (model != "citecast")
-    record = json.loads(
-        benchmark.pedantic(
-            lambda: subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
-        )
-    )
+    command = [*CITEBENCH, "run", "--task=impact", f"--model={model}", f"--data={folder}"]
+    command += ["--last-full-year=2020", "--json"]
+    if model == "dppdcc-shared":
+        command.append("--set=text=tfidf")
+    if model != "citecast":
+        command.append("--max-targets=300000")
+    done = benchmark.pedantic(lambda: subprocess.run(command, stdout=subprocess.PIPE, check=True))
+    record = json.loads(done.stdout)
     assert record["metrics"]["total"]["n"] >= 300_000
     benchmark.extra_info.update(
         record["metrics"]["total"], peak_memory_mb=record["peak_memory_mb"], **record["details"]
@@ -84,16 +80,7 @@ def test_prone_on_a_million_nodes(benchmark):
 
 def test_import_of_five_million_records(benchmark, tmp_path):
     """The whole command. Memory is the peak of the sum over all its processes."""
-    command = [
-        sys.executable,
-        "-m",
-        "citebench",
-        "data",
-        "import",
-        "large",
-        "--format=aminer",
-        "--json",
-    ]
+    command = [*CITEBENCH, "data", "import", "large", "--format=aminer", "--json"]
     source = write_aminer(tmp_path / "dblp.json", 5_000_000)
 
     def run():

@@ -1,4 +1,4 @@
-"""The curves of a training, thinned to about a hundred points each."""
+"""The curves of a training, thinned to at most about a hundred points each."""
 
 import math
 from dataclasses import dataclass, field

@@ -6,28 +6,41 @@ import numpy as np
 import torch
 
 from citebench import Context, Examples
-from citebench.kit.graph.timeline import Timeline
+from citebench.kit.graph.schema import DEFAULT_SCHEMA
+from citebench.kit.graph.timeline import Timeline, YearGraph
+from citebench.kit.text.model import TextVectors
+from citebench.testing.corpora import tangled
 from tests.literal.graphs import Graph, Year
 
 
-class Pair:
-    """A model with random weights, on the last year of a corpus, and that corpus in literal form."""
+def graph_and_literal_year(seed):
+    """Both forms of one year of a corpus of 80 papers."""
+    corpus = tangled(seed, 80)
+    text = np.random.default_rng(seed).normal(size=(80, 3)).astype(np.float32)
+    return YearGraph(corpus.cut(2011), text), Year(corpus, 2011, text)
 
-    def __init__(self, model_type, settings, corpus, text_width=6):
+
+def set_up(model, source, examples, text_width):
+    """Give a graph model a new network, as `fit` would, for vectors that the caller made."""
+    model.text = TextVectors(basis=np.eye(text_width, dtype=np.float32))
+    model.prepare([examples])
+    model.start_network()
+    model.study(source, [examples])
+
+
+class Pair:
+    """A model with random weights, on a corpus's last year, and that corpus in literal form."""
+
+    def __init__(self, model_type, settings, corpus, text_width=6, schema=DEFAULT_SCHEMA):
         rng = np.random.default_rng(0)
         text = rng.normal(size=(len(corpus), text_width)).astype(np.float32) / 3
         self.settings = model_type.Settings.parse(settings)
-        self.examples = Examples(
-            corpus, np.arange(len(corpus)), 1, rng.geometric(0.3, len(corpus)) - 1
-        )
-        self.source, self.model = (
-            Timeline(corpus, text),
-            model_type(self.settings, Context(device="cpu")),
-        )
-        torch.manual_seed(0)
-        self.model.text_width = text_width
-        self.model.network = self.network = self.model.make_network()
-        self.model.study(self.source, [self.examples])
+        labels = rng.geometric(0.3, len(corpus)) - 1
+        self.examples = Examples(corpus, np.arange(len(corpus)), 1, labels)
+        self.source = Timeline(corpus, text, schema)
+        self.model = model_type(self.settings, Context(device="cpu"))
+        set_up(self.model, self.source, self.examples, text_width)
+        self.network = self.model.network
         with torch.no_grad():  # so that no weight is a 0 or a 1, behind which a fault could hide
             for weights in self.network.parameters():
                 weights += 0.03 * torch.randn_like(weights)
@@ -54,7 +67,7 @@ class Pair:
         }
 
     def view(self, history, index):
-        """The same, without the papers that the fast model happened to drop from one of its graphs."""
+        """The same, without the papers that the fast model happened to drop from a view."""
         graphs = {}
         for t, whole in self.intact(history.targets[index]).items():
             snapshot = history.snapshots[t]

@@ -85,7 +85,7 @@ class Year:
 
 
 class Graph:
-    """Some papers, the metadata of `whole` (the papers before any were dropped), and all edges among them."""
+    """Some papers, the metadata of `whole` (the papers before any drop), and all their edges."""
 
     def __init__(self, year, papers, whole=None):
         self.year, self.papers = year, sorted(papers)

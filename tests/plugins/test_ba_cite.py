@@ -1,3 +1,4 @@
+import json
 import math
 from dataclasses import replace
 
@@ -8,20 +9,22 @@ import torch
 
 import citebench
 from citebench import CitebenchError
-from citebench.testing.scenarios import tangled, with_another_future, with_other_citations_at_birth
-from citebench_ba_cite.agents import COLUMNS, Agents
-from citebench_ba_cite.graph import RELATIONS, WITHOUT_VENUES, Births
+from citebench.kit.marks import Agents
+from citebench.tasks.citations.cold_start import ColdStart
+from citebench.testing.corpora import tangled, with_another_future, with_other_citations_at_birth
+from citebench_ba_cite.graph import RELATIONS, WITHOUT_VENUES, Cohorts
+from citebench_ba_cite.model import BaCite
 from citebench_ba_cite.network import Batch, Network, ReverseGradient
-from citebench_ba_cite.ranking import VenueRanking
 from citebench_ba_cite.settings import BaCiteSettings
+from tests.kit.helpers import SECRET, chat_server, small_task
 
-OFFLINE = Agents(tuple(COLUMNS))
 QUICK = {"max_steps": 6, "width": 8, "validations": 1}
 YEARS = {"test_year": 2010, "horizon": 2}
 
 
 def batch(corpus, year):
-    graph, rows = Births(corpus, OFFLINE, 2010).graph(year), np.flatnonzero(corpus.years == year)
+    graph = Cohorts(corpus, Agents(), 2010).graph(year)
+    rows = np.flatnonzero(corpus.years == year)
     around = (graph.around(rows, relations, 100) for relations in (RELATIONS, WITHOUT_VENUES))
     return Batch(*around, torch.from_numpy(graph.venue_scores[rows]))
 
@@ -31,48 +34,16 @@ def network(**settings):
     return Network(BaCiteSettings(width=8, **settings)).eval()
 
 
-def test_the_offline_agents_by_hand():
-    papers = pl.DataFrame(
-        [
-            ("a", 2000, "Star", "J", "graphs", None, ""),
-            ("b", 2000, "Known", "K", "graphs;maps", None, ""),
-            (
-                "c",
-                2001,
-                "Star;New;Known;Newer",
-                "J",
-                "Graphs;maps",
-                "Code is at github.com/x.",
-                "U;V",
-            ),
-            ("d", 2001, "New", "L", "", None, ""),
-        ],
-        ["id", "year", "authors", "venue", "keywords", "abstract", "affiliations"],
-        orient="row",
+def run(**settings):
+    return citebench.run(
+        "cold-start", "ba-cite", tangled(0, 150), settings=QUICK | settings, **YEARS
     )
-    corpus = citebench.build_corpus(
-        papers, pl.DataFrame({"citing": ["b", "c", "d"], "cited": ["a", "b", "b"]})
-    )
-    past = corpus.cut(2000)
-    c, d = OFFLINE.assess(corpus.papers[2:], past, OFFLINE.venue_marks(["J", "L"], past)).rows(
-        named=True
-    )
-    # By 2000 only a is cited: Star and J lead, at the 75th percentile (mark 4), over Known and K (mark 2).
-    assert c == pytest.approx(
-        {
-            "R": 1,
-            "Q": (1 + 4 * 4 / 150) / 5,
-            "C": 3.5 / 5,
-            "H": 1,
-            "A1": 0.8,
-            "A2": 0.2,
-            "A3": 0.3,
-            "V": 0.8,
-        }
-    )
-    assert d == pytest.approx(
-        {"R": 0, "Q": 0.2, "C": 0.2, "H": -1, "A1": 0.2, "A2": 0.2, "A3": 0.2, "V": 0.2}
-    )
+
+
+@pytest.fixture
+def server(monkeypatch):
+    with chat_server(monkeypatch) as state:
+        yield state
 
 
 def test_a_training_paper_is_seen_as_it_was_at_birth():
@@ -93,10 +64,8 @@ def test_the_venue_reaches_the_prediction_only_through_exposure():
 
 def test_a_what_if_effect_is_the_change_when_one_mark_is_raised():
     net, inputs = network(), batch(tangled(0, 150), 2010)
-    outputs, features = (
-        net(inputs),
-        torch.from_numpy(inputs.whole.inputs["paper"][: len(inputs.venue_scores)]).clone(),
-    )
+    outputs = net(inputs)
+    features = torch.tensor(inputs.whole.inputs["paper"][: len(inputs.venue_scores)])
     features[:, 1] = 1  # quality
     seen = net._encode(net.stage_a, inputs.whole)
     exposure = net.expose(torch.cat([seen, features, inputs.venue_scores[:, None]], 1))
@@ -124,61 +93,81 @@ def test_the_adversary_reverses_the_gradient():
     assert x.grad.tolist() == [-3, -3]
 
 
+@pytest.mark.slow
 def test_every_part_can_be_switched_off_and_the_effects_are_stored():
-    def table(**settings):
-        return pl.read_parquet(
-            citebench.run(
-                "cold-start", "ba-cite", tangled(0, 150), settings=QUICK | settings, **YEARS
-            ).predictions
-        )
-
-    whole = table()
+    whole = run().table()
     assert {"exposure", "what_if_reproducibility", "what_if_quality"} <= set(whole.columns)
-    for change in (
-        *(
-            {name: False}
-            for name in ("two_stage", "group_dro", "what_if", "calibration", "adversary")
-        ),
-        {"agents": ""},
-    ):
-        assert not table(**change)["prediction"].equals(whole["prediction"]), change
+    parts = ("two_stage", "group_dro", "what_if", "calibration", "adversary")
+    for change in (*({name: False} for name in parts), {"agents": ""}):
+        assert not run(**change).table()["prediction"].equals(whole["prediction"]), change
 
 
-def test_a_ranking_matches_names_exactly_and_fuzzily(tmp_path):
-    path = tmp_path / "core.csv"
-    path.write_text(
-        "CORE 2023\nTitle;Acronym;Rank\nInternational Conference on Machine Learning;ICML;A*\nGraph Drawing;GD;b\n"
-        "Physical Review A;;C\nLocal;LOC;National\n"
-    )
-    names = [
-        "icml",
-        "ICMI",
-        "Internatonal conference on machine learning",
-        "GD",
-        "Local",
-        "Physical Review D",
-    ]
-    assert [VenueRanking.read(path).mark(name) for name in names] == [5, None, 5, 3, 1, None]
-    path.write_text("name,rank\nICML,CCF-A\nGD,CCF C\n")
-    assert [VenueRanking.read(path).mark(name) for name in ("ICML", "GD")] == [5, 3]
-
-
-def test_a_rankings_content_sets_results_apart_and_one_that_matches_nothing_is_refused(tmp_path):
-    def run(rows):
-        (tmp_path / "ranks.csv").write_text(f"venue,rank\n{rows}\n")
-        return citebench.run(
-            "cold-start",
-            "ba-cite",
-            tangled(0, 150),
-            settings=QUICK | {"venue_ranking": tmp_path / "ranks.csv"},
-            **YEARS,
-        )
-
-    first, second = run("X,A\nY,C"), run("X,C\nY,A")
-    assert (first.predictions != second.predictions, first.metrics != second.metrics) == (
-        True,
-        True,
-    )
+@pytest.mark.slow
+def test_a_rankings_content_sets_results_apart(tmp_path):
+    results = []
+    for rows in ("X,A\nY,C", "X,C\nY,A"):
+        (tmp_path / "ranks.csv").write_text(f"venue,rank\n{rows}\n", encoding="utf-8")
+        results.append(run(venue_ranking=tmp_path / "ranks.csv"))
+    first, second = results
+    assert first.predictions != second.predictions
+    assert first.metrics != second.metrics
     assert first.details["venues_ranked"] == "2 of 3"
+
+
+def test_a_ranking_in_the_home_folder_that_matches_nothing_is_refused(tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    (tmp_path / "ranks.csv").write_text("venue,rank\nOther,A\n", encoding="utf-8")
     with pytest.raises(CitebenchError, match="None of the 3 venues"):
-        run("Other,A")
+        run(venue_ranking="~/ranks.csv")
+
+
+@pytest.mark.slow
+def test_a_saved_model_keeps_its_ranking_without_the_file(tmp_path):
+    (path := tmp_path / "ranks.csv").write_text("venue,rank\nX,A\nY,C\n", encoding="utf-8")
+    task = small_task(ColdStart)
+    model = BaCite(BaCiteSettings(venue_ranking=path, **QUICK))
+    model.fit(task.training())
+    model.save("model")
+    path.unlink()
+    assert task.ask(BaCite.load("model").predict).equals(task.ask(model.predict))
+
+
+@pytest.mark.slow
+def test_a_run_asks_each_question_once_and_the_key_is_stored_nowhere(server, tmp_path):
+    result = run(language_model="judge", language_url=server.url)
+    run(language_model="judge", language_url=server.url, max_steps=1)
+    assert len({json.dumps(each.body) for each in server.received}) == len(server.received)
+    assert {each.path for each in server.received} == {"/v1/chat/completions"}
+    assert {each.key for each in server.received} == {f"Bearer {SECRET}"}
+    assert result.pretrained == "judge"
+    assert "stand-ins" not in result.reduced_budget
+    files = [path for path in tmp_path.rglob("*") if path.is_file()]
+    assert [path for path in files if SECRET.encode() in path.read_bytes()] == []
+
+
+@pytest.mark.slow
+def test_an_answer_that_is_always_malformed_ends_no_run_and_is_counted(server):
+    server.answer = lambda body: "Top" if '"venue": "X"' in body["messages"][1]["content"] else "1"
+    result = run(language_model="judge", language_url=server.url, agents="venue")
+    assert result.details["unusable_answers"] == 1
+
+
+def test_a_key_in_the_url_is_refused_and_not_repeated(cli):
+    settings = f"--set language_model=m --set language_url=http://127.0.0.1/v1?key={SECRET}"
+    done = cli(f"run --task cold-start --model ba-cite {settings}")
+    assert done.code == 2
+    assert SECRET not in done.err
+    assert "CITEBENCH_LLM_KEY" in done.err
+
+
+@pytest.mark.slow
+def test_a_model_from_a_file_asks_no_server_without_consent(server, monkeypatch):
+    settings = {"language_model": "judge", "language_url": server.url, "agents": "venue"}
+    model = BaCite(BaCiteSettings(**QUICK, **settings))
+    model.fit(small_task(ColdStart).training())
+    model.save("model")
+    with pytest.raises(CitebenchError, match="set CITEBENCH_LLM_URL"):
+        BaCite.load("model")
+    monkeypatch.setenv("CITEBENCH_LLM_URL", server.url)
+    assert BaCite.load("model").settings == model.settings

@@ -1,14 +1,13 @@
 import numpy as np
-import polars as pl
 import pytest
 import torch
 
 import citebench
 from citebench.kit.graph import ops
 from citebench.kit.graph.edges import Edges
+from citebench.kit.graph.schema import CITERS
 from citebench.kit.graph.snapshot import Block
-from citebench.kit.graph.timeline import CITERS
-from citebench.testing.scenarios import tangled
+from citebench.testing.corpora import tangled
 from citebench_dppdcc.heads import conformity_bounds
 from citebench_dppdcc.layers import CompGAT
 from citebench_dppdcc.model import Dppdcc
@@ -35,19 +34,20 @@ ABLATIONS = [
     "orthogonal",
     "disentangle",
 ]
+CHANGES = [{"layers": 1}, {"layers": 4, "second_hop": 0}, *({name: 0} for name in ABLATIONS)]
 
 
 @pytest.mark.parametrize(
-    "change",
-    [{}, {"layers": 1}, {"layers": 4, "second_hop": 0}, *({name: 0} for name in ABLATIONS)],
-    ids=str,
+    "change", [{}, *(pytest.param(each, marks=pytest.mark.slow) for each in CHANGES)], ids=str
 )
 def test_loss_and_gradients_equal_the_literal_equations(change):
-    pair = Pair(Dppdcc, TINY | {"second_hop": 2} | change, tangled(0))
+    settings = Dppdcc.Settings.in_effect(TINY | {"second_hop": 2} | change)
+    pair = Pair(Dppdcc, settings, tangled(0))
     parts = pair.parts(TARGETS, np.random.default_rng(0))
     pair.assert_same_gradients(pair.model.loss(*parts), literal.batch_loss(pair, *parts))
 
 
+@pytest.mark.slow
 def test_the_path_for_other_devices_equals_them_too(monkeypatch):
     monkeypatch.setattr(ops, "FUSED_DEVICES", set())
     pair = Pair(Dppdcc, TINY | {"second_hop": 2}, tangled(1))
@@ -55,6 +55,7 @@ def test_the_path_for_other_devices_equals_them_too(monkeypatch):
     pair.assert_same_gradients(pair.model.loss(*parts), literal.batch_loss(pair, *parts))
 
 
+@pytest.mark.slow
 def test_predicted_parts_equal_the_literal_equations_however_the_batch_is_split(monkeypatch):
     monkeypatch.setattr(Dppdcc, "PART_NUMBERS", 3000)
     pair = Pair(Dppdcc, TINY | {"second_hop": 2}, tangled(2))
@@ -64,10 +65,8 @@ def test_predicted_parts_equal_the_literal_equations_however_the_batch_is_split(
     fast = pair.model.infer(parts)
     for index, row in enumerate(rows):
         encoded = literal.encode(pair.network.encoder, pair.settings, row, pair.intact(row))
-        terms = {
-            name: term.item()
-            for name, term in literal.parts(pair.network.heads, pair.settings, encoded)[1].items()
-        }
+        _, tensors = literal.parts(pair.network.heads, pair.settings, encoded)
+        terms = {name: term.item() for name, term in tensors.items()}
         assert {name: fast[name][index] for name in terms} == pytest.approx(terms, abs=1e-5)
         assert fast["prediction"][index] == pytest.approx(
             np.expm1(max(0, sum(terms.values()))), abs=1e-4
@@ -81,15 +80,14 @@ def test_compgat_by_hand():
         "left.weight": torch.eye(2),
         "right.weight": torch.eye(2),
         "a": torch.tensor([[np.log(3), 0.0]]),
-    }
-    weights |= {
         "compare.weight": torch.tensor([[1.0, 0, 2, 0], [0, 1, 0, 2]]),
         "compare.bias": torch.zeros(2),
     }
     layer.load_state_dict(weights, strict=False)
     edges = Edges(np.int32([0, 2, 2, 2]), np.int32([1, 2]), 3, np.float32([[0, 0.5], [1, 0.5]]))
     out = layer(Block({CITERS: edges}, {"paper": 3}), torch.tensor([[1.0, 1], [1, 0], [0, 1]]))
-    # Attention is (3/4, 1/4) and the strengths are equal, so alpha is (5/8, 3/8); the messages are (3, 1) and (1, 3).
+    # Attention is (3/4, 1/4) and the strengths are equal, so alpha is (5/8, 3/8).
+    # The messages are (3, 1) and (1, 3).
     torch.testing.assert_close(out, torch.tensor([[1 + 18 / 8, 1 + 14 / 8], [1, 0], [0, 1]]))
 
 
@@ -97,13 +95,10 @@ def test_the_views_differ_and_each_comes_from_the_intact_graph():
     pair = Pair(Dppdcc, TINY | {"first_hop": 10, "drop_rate": 0.1}, tangled(0))
     (part,) = pair.parts(np.arange(60), np.random.default_rng(0))
     last, counts = part.inputs[0].snapshots[-1], pair.examples.corpus.citation_counts()
-    sizes, cited = (
-        np.bincount(last.owners // 60),
-        np.bincount(last.owners // 60, counts[last.papers]),
-    )
-    positive, negative = (cited[0] - cited[1:]) / (
-        sizes[0] - sizes[1:]
-    )  # mean citations of the dropped papers
+    views = last.owners // 60
+    sizes, cited = np.bincount(views), np.bincount(views, counts[last.papers])
+    # The mean citations of the papers that each view dropped.
+    positive, negative = (cited[0] - cited[1:]) / (sizes[0] - sizes[1:])
     assert sizes[1] < sizes[0] > sizes[2]
     assert positive < np.median(counts) < np.quantile(counts, 0.9) < negative
 
@@ -118,24 +113,17 @@ def test_conformity_bins_are_lowered_until_their_bounds_differ(counts, bounds):
 
 def test_the_paper_preset_has_the_papers_sizes_and_yields_to_other_settings():
     settings = Dppdcc.Settings.parse({"preset": "paper", "epochs": "7"})
-    assert (settings.width, settings.layers, settings.first_hop, settings.second_hop) == (
-        128,
-        4,
-        100,
-        20,
-    )
-    assert (settings.batch_size, settings.learning_rate, settings.epochs) == (64, 1e-4, 7)
+    expected = {"width": 128, "layers": 4, "first_hop": 100, "second_hop": 20, "batch_size": 64}
+    expected |= {"learning_rate": 1e-4, "epochs": 7}
+    assert settings.model_dump(include=set(expected)) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["dppdcc", "dppdcc-shared"])
 def test_the_three_parts_are_stored_and_add_up(small, model):
     result = citebench.run("impact", model, small, settings={"max_steps": 3, "width": 8})
-    table = pl.read_parquet(result.predictions)
-    total = (
-        table.select(pl.sum_horizontal("diffusion", "conformity", "contribution"))
-        .to_series()
-        .to_numpy()
-    )
+    table = result.table()
+    total = table.select("diffusion", "conformity", "contribution").sum_horizontal().to_numpy()
     assert np.log1p(table["prediction"].to_numpy()) == pytest.approx(total.clip(0), abs=1e-5)
     assert ("width 8 (paper: 128)" in (result.reduced_budget or "")) == (model == "dppdcc")
 

@@ -3,12 +3,14 @@
 import numpy as np
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
 import citebench
 from citebench.registry import load
-from citebench.testing.scenarios import tables, tangled
-from tests.corpora import counts_only
+from citebench.testing.corpora import tables, tangled
+from tests.corpora import counts_only, yearly_counts
 
+pytestmark = pytest.mark.slow
 QUICK = {
     "max_steps": 4,
     "validations": 2,
@@ -34,58 +36,87 @@ NETWORKS = [
     for case in CASES
     if "precision" in load(citebench.list().model(*case[:2])).Settings.model_fields
 ]
+# Given a paper's counts, these take nothing from who cites whom.
+WITHOUT_GRAPH = {"mean", "median", "persistence", "lstm", "scibert", "specter", "ba-cite"}
 
 
 def each(cases):
-    return pytest.mark.parametrize(
-        "case", cases, ids=[f"{task}-{name}{extra or ''}" for task, name, extra in cases]
-    )
+    ids = [f"{task}-{name}{extra or ''}" for task, name, extra in cases]
+    return pytest.mark.parametrize("case", cases, ids=ids)
 
 
 @pytest.fixture
 def settings(case, tiny_bert):
     """Small settings for the case's model."""
     fields = load(citebench.list().model(*case[:2])).Settings.model_fields
-    return {
-        name: value for name, value in (QUICK | {"checkpoint": tiny_bert}).items() if name in fields
-    } | case[2]
+    quick = QUICK | {"checkpoint": tiny_bert}
+    return {name: value for name, value in quick.items() if name in fields} | case[2]
 
 
 @pytest.fixture
 def predict(case, settings):
     def run(corpus, changes=None, **arguments):
+        chosen = settings | (changes or {})
         result = citebench.run(
-            *case[:2],
-            corpus,
-            settings=settings | (changes or {}),
-            device="cpu",
-            **YEARS | arguments,
+            *case[:2], corpus, settings=chosen, device="cpu", **YEARS | arguments
         )
-        return pl.read_parquet(result.predictions).drop("truth")
+        return result.table().drop("truth")
 
     return run
 
 
 @each(EVERY_CASE)
 def test_it_passes_the_plugin_checks(case, settings):
-    verdicts = citebench.check_plugin(case[1], task=case[0], settings=settings)
-    skipped = {"future", "optional_columns"} if case[0] == "sentiment" else set()
-    skipped |= (
-        {"optional_columns"} if case[1] in {"scibert", "specter"} and case in CASES else set()
-    )
-    assert {
-        name: verdict
-        for name, verdict in verdicts.items()
-        if verdict[0] != "passed" and name.removeprefix(f"{case[0]}-") not in skipped
-    } == {}
-    assert "failed" not in [verdict for verdict, _ in verdicts.values()]
+    task, name, _ = case
+    may_skip = set()
+    if task == "sentiment":
+        may_skip = {"future", "optional_columns", "labels_of_test", "labels_of_valid"}
+    elif name in {"scibert", "specter"} and case in CASES:
+        may_skip = {"optional_columns"}
+    for check, (verdict, cause) in citebench.check_plugin(
+        name, task=task, settings=settings
+    ).items():
+        allowed = (
+            {"passed", "skipped"} if check.removeprefix(f"{task}-") in may_skip else {"passed"}
+        )
+        assert verdict in allowed, f"{check}: {cause}"
+
+
+@each([case for case in CASES if case[1] in WITHOUT_GRAPH])
+def test_counts_alone_give_what_the_citations_behind_them_give(predict):
+    corpus = tangled(0, 150)
+    assert_frame_equal(predict(counts_only(corpus)), predict(corpus), check_exact=True)
 
 
 @each(CASES)
-def test_it_runs_on_a_corpus_of_counts_alone(case, predict):
-    predictions = predict(counts_only(tangled(0, 150), since=2006))["prediction"]
-    assert predictions.is_finite().all()
-    assert predictions.n_unique() > 1 or case[1] not in {"persistence", "trees", "citecast"}
+def test_counts_alone_give_what_they_give_beside_citations_of_later_years(predict):
+    """Those citations lie outside every cut, and would change the labels if they were counted."""
+    corpus = tangled(0, 150)
+    later = corpus.papers.filter(pl.col("year") > YEARS["test_year"]).select(citing="id")
+    citations = later.join(corpus.papers.select(cited="id").head(20), how="cross")
+    counts = yearly_counts(corpus, since=2006).reverse()
+    beside = citebench.build_corpus(
+        corpus.papers, citations, counts=counts, last_full_year=2012, simulated=True
+    )
+    assert_frame_equal(predict(counts_only(corpus, since=2006)), predict(beside), check_exact=True)
+
+
+@each(CASES)
+def test_the_counts_themselves_reach_the_predictions(case, predict):
+    corpus = tangled(0, 150)
+    # Only `gnn` does not start at the level of its labels.
+    longer = {"max_steps": 30} if case[1] == "gnn" else {}
+
+    def mean_prediction(factor):
+        counts = yearly_counts(corpus).with_columns((pl.col("count") + 1) * factor)
+        counts = counts.join(corpus.papers.select("id", born="year"), on="id")
+        counts = counts.filter(pl.col("year") >= pl.col("born")).drop("born")
+        made = citebench.build_corpus(
+            corpus.papers, counts=counts, last_full_year=2012, simulated=True
+        )
+        return predict(made, longer)["prediction"].mean()
+
+    assert mean_prediction(10) > mean_prediction(1)
 
 
 @each([case for case in CASES if case[1] not in {"scibert", "specter"}])
@@ -101,7 +132,7 @@ def test_it_runs_under_the_published_protocol(case, predict):
     assert predict(tangled(0, 150), protocol="published", **years)["prediction"].is_finite().all()
 
 
-@each([case for case in NETWORKS if case[1] not in {"scibert", "gcn", "lstm", "citecast"}])
+@each([case for case in NETWORKS if case[1] not in {"scibert", "gcn"}])
 def test_a_seed_repeats_another_differs_and_bfloat16_stays_close(predict):
     corpus = tangled(0, 150)
     first, again, other = (predict(corpus, seed=seed) for seed in (0, 0, 1))
@@ -124,13 +155,10 @@ def test_a_seed_repeats_another_differs_and_bfloat16_stays_close(predict):
 )
 def test_with_little_training_it_beats_the_constants_on_demo(task, name, steps):
     def error(model, **settings):
-        return citebench.run(task, model, settings=settings, split="valid", out=None).metrics[
-            "total"
-        ]["male"]
+        result = citebench.run(task, model, settings=settings, split="valid", out=None)
+        return result.metrics["total"]["male"]
 
-    quicker = {"width": 32, "learning_rate": 0.005} | (
-        {"dropout": 0.1} if name == "ba-cite" else {}
-    )
-    assert error(name, max_steps=steps, validations=3, **quicker) < min(
-        error("mean"), error("median")
-    )
+    quicker = {"width": 32, "learning_rate": 0.005, "max_steps": steps, "validations": 3}
+    if name == "ba-cite":
+        quicker["dropout"] = 0.1
+    assert error(name, **quicker) < min(error("mean"), error("median"))

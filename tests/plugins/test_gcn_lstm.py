@@ -4,10 +4,9 @@ import pytest
 import torch
 
 import citebench
-from citebench.testing.scenarios import tangled
+from citebench.testing.corpora import tangled
 from citebench_gcn_lstm.features import Year
 from citebench_gcn_lstm.network import Batch, Network
-from citebench_gcn_lstm.settings import GcnLstmSettings
 
 SETS = ("abstract", "author", "venue")
 
@@ -28,21 +27,16 @@ def dense(network, corpus, text, year):
 def test_a_batch_equals_the_dense_equations_in_outputs_and_gradients():
     corpus, targets, years = tangled(0), np.array([50, 3, 59, 20]), range(2005, 2013)
     text = np.random.default_rng(0).normal(size=(60, 4)).astype(np.float32)
-    network = Network(7, 2, GcnLstmSettings(width=8, lstm_width=5), graph=True, lstm=True)
-    fast = network(
-        Batch.of([Year(corpus.cut(year), text, SETS) for year in years], targets, graph=True)
-    )
-    states = network.lstm(
-        torch.stack([dense(network, corpus, text, year)[targets] for year in years])
-    )[0]
-    literal = network.out(states).transpose(0, 1)
+    torch.manual_seed(0)
+    network = Network(7, 2, width=8, lstm_width=5)
+    features = [Year(corpus.cut(year), text, SETS) for year in years]
+    fast = network(Batch.of(features, targets, graph=True))
+    encoded = torch.stack([dense(network, corpus, text, year)[targets] for year in years])
+    literal = network.out(network.lstm(encoded)[0]).transpose(0, 1)
     torch.testing.assert_close(fast, literal)
-    torch.testing.assert_close(
-        *(
-            torch.autograd.grad(out.square().sum(), list(network.parameters()))
-            for out in (fast, literal)
-        )
-    )
+    weights = list(network.parameters())
+    gradients = [torch.autograd.grad(out.square().sum(), weights) for out in (fast, literal)]
+    torch.testing.assert_close(*gradients)
 
 
 def test_author_and_venue_ranks_by_hand():
@@ -59,22 +53,16 @@ def test_author_and_venue_ranks_by_hand():
     )
     # X has 2 citations, Y 1 and Z none; both venues have 1 a paper.
     expected = [[1, 1, 0.5], [0.5, 0.5, 0.5], [1, 0.5, 0.5], [0, 0, 0]]
-    assert Year(corpus, np.zeros((4, 0)), ("author", "venue")).features == pytest.approx(
-        np.array(expected)
-    )
+    features = Year(corpus, np.zeros((4, 0)), ("author", "venue")).features
+    assert features == pytest.approx(np.array(expected))
 
 
 def test_feature_sets_are_selectable_and_no_text_means_no_encoder(small):
     def run(features):
-        return citebench.run(
-            "sequence",
-            "lstm",
-            small,
-            settings={"features": features, "max_steps": 1, "lstm_width": 1},
-        )
+        settings = {"features": features, "max_steps": 1, "lstm_width": 1}
+        return citebench.run("sequence", "lstm", small, settings=settings)
 
     venue, more = run("venue"), run("venue,author,history")
-    assert (
-        more.details["parameters"] - venue.details["parameters"] == 4 * 5
-    )  # four gates for five more inputs
+    # The LSTM has four gates, and gets five more inputs.
+    assert more.details["parameters"] - venue.details["parameters"] == 4 * 5
     assert "text" not in more.details

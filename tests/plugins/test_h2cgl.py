@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from citebench.kit.graph.timeline import YearGraph
-from citebench.testing.scenarios import tangled
+from citebench.testing.corpora import tangled
 from citebench_h2cgl.model import H2cgl
 from citebench_h2cgl.negatives import Negatives
 from citebench_h2cgl.network import Network
@@ -20,10 +20,11 @@ TINY = {
     "drop_rate": 0.3,
 }
 TARGETS = np.array([0, 59, 7, 30, 44, 52])
+CHANGES = [{"layers": 2}, {"authors": False, "first_hop": 100}]
 
 
 @pytest.mark.parametrize(
-    "change", [{}, {"layers": 2}, {"authors": False, "first_hop": 100}], ids=str
+    "change", [{}, *(pytest.param(each, marks=pytest.mark.slow) for each in CHANGES)], ids=str
 )
 def test_loss_and_gradients_equal_the_literal_equations(change):
     pair = Pair(H2cgl, TINY | change, tangled(0))
@@ -31,6 +32,7 @@ def test_loss_and_gradients_equal_the_literal_equations(change):
     pair.assert_same_gradients(pair.model.loss(part), literal.batch_loss(pair, part))
 
 
+@pytest.mark.slow
 def test_predictions_equal_the_literal_equations():
     pair = Pair(H2cgl, TINY, tangled(1))
     (part,) = pair.parts(np.arange(60))
@@ -46,11 +48,20 @@ def test_predictions_equal_the_literal_equations():
     )
 
 
+def test_the_loss_is_the_same_however_the_batch_is_split(monkeypatch):
+    pair = Pair(H2cgl, TINY, tangled(0))
+    (whole,) = pair.parts(TARGETS, np.random.default_rng(0))
+    monkeypatch.setattr(H2cgl, "PART_NUMBERS", 1000)
+    parts = pair.parts(TARGETS, np.random.default_rng(0))
+    assert len(parts) > 1
+    total = sum(pair.model.loss(part) * len(part.chosen) for part in parts)
+    torch.testing.assert_close(total / len(TARGETS), pair.model.loss(whole))
+
+
 def test_the_paper_preset_has_as_many_weights_as_train_in_the_authors_model():
     network = Network(300, H2cgl.Settings.parse({"preset": "paper"}))
-    padding = (
-        4 * 4 * 256
-    )  # each of their layers has four rows of zeros in its tables of roles and ages
+    # Each of their four layers has four rows of zeros in its tables of roles and ages.
+    padding = 4 * 4 * 256
     assert sum(weights.numel() for weights in network.parameters()) == 6_260_816 - padding
 
 

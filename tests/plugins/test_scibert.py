@@ -9,9 +9,10 @@ import citebench
 from citebench import CitebenchError
 from citebench.kit.pretrained import load_checkpoint
 from citebench.kit.text import MINILM
-from citebench.testing.scenarios import tables, tangled
+from citebench.testing.corpora import tables, tangled
 from citebench_scibert.network import FrozenLayers, Regressor, by_length, first_token, split
 
+pytestmark = pytest.mark.slow
 TOKENS = [[2, 5, 6, 7, 8, 3], [2, 9, 3], [2, 5, 6, 7, 8, 3]]
 
 
@@ -19,10 +20,8 @@ TOKENS = [[2, 5, 6, 7, 8, 3], [2, 9, 3], [2, 5, 6, 7, 8, 3]]
 def test_top_layers_over_cached_lower_ones_equal_the_whole_checkpoint(tiny_bert, top, monkeypatch):
     encoder = load_checkpoint(tiny_bert)[1]
     lower, upper = split(copy.deepcopy(encoder), top)
-    frozen, network = (
-        FrozenLayers(lower, "tiny", torch.device("cpu"), "float32"),
-        Regressor(upper).eval(),
-    )
+    frozen = FrozenLayers(lower, "tiny", torch.device("cpu"), "float32")
+    network = Regressor(upper).eval()
     direction = torch.linspace(-1, 1, 16)
     expected = torch.stack(
         [encoder(torch.tensor([row])).last_hidden_state[0, 0] @ direction for row in TOKENS]
@@ -34,11 +33,8 @@ def test_top_layers_over_cached_lower_ones_equal_the_whole_checkpoint(tiny_bert,
 
 
 def test_batches_hold_texts_of_like_length():
-    assert list(by_length([[0] * length for length in (900, 5, 1000, 7, 800)])) == [
-        [1, 3],
-        [4, 0],
-        [2],
-    ]
+    tokens = [[0] * length for length in (900, 5, 1000, 7, 800)]
+    assert list(by_length(tokens)) == [[1, 3], [4, 0], [2]]
 
 
 @pytest.mark.parametrize("name", ["scibert", "specter"])
@@ -46,15 +42,9 @@ def test_another_checkpoint_is_never_shown_under_their_names(name, tiny_bert):
     result = citebench.run(
         "impact", name, tangled(0), settings={"checkpoint": tiny_bert, "max_steps": 1}
     )
-    assert (
-        result.model,
-        name in result.predictions,
-        result.pretrained.startswith("tiny-bert"),
-    ) == (
-        "transformer",
-        False,
-        True,
-    )
+    assert result.model == "transformer"
+    assert name not in result.predictions
+    assert result.pretrained.startswith("tiny-bert")
     assert "top 1 of 3 layers" in result.reduced_budget
 
 
@@ -77,6 +67,7 @@ def test_a_corpus_without_text_is_refused():
         citebench.run("impact", "specter", citebench.build_corpus(papers.drop("title"), citations))
 
 
+@pytest.mark.downloads
 def test_a_real_checkpoint_learns_what_a_title_gives_away(small):
     cited = pl.Series(small.citation_counts(2016, 2017) > 0)
     titles = pl.when(cited).then(pl.lit("A landmark result")).otherwise(pl.lit("Minor remarks"))
@@ -84,17 +75,10 @@ def test_a_real_checkpoint_learns_what_a_title_gives_away(small):
         small, papers=small.papers.with_columns(title=titles, abstract=pl.lit(None, pl.String))
     )
     options = {"test_year": 2017, "horizon": 2, "split": "valid"}
-    tuned = citebench.run(
-        "impact",
-        "specter",
-        corpus,
-        settings={"checkpoint": MINILM, "epochs": 10, "learning_rate": 3e-3},
-        **options,
-    )
-    assert (
-        tuned.metrics["total"]["male"]
-        < 0.7 * citebench.run("impact", "mean", corpus, **options).metrics["total"]["male"]
-    )
+    settings = {"checkpoint": MINILM, "epochs": 10, "learning_rate": 3e-3}
+    tuned = citebench.run("impact", "specter", corpus, settings=settings, **options)
+    constant = citebench.run("impact", "mean", corpus, **options)
+    assert tuned.metrics["total"]["male"] < 0.7 * constant.metrics["total"]["male"]
 
 
 def test_the_last_layer_for_the_first_token_is_berts_own(tiny_bert):
@@ -102,9 +86,7 @@ def test_the_last_layer_for_the_first_token_is_berts_own(tiny_bert):
     layer = encoder.encoder.layer[-1]
     for linear in (layer.attention.self.key, layer.attention.self.value):
         torch.nn.init.normal_(linear.bias)
-    ids, mask = (
-        torch.tensor([[2, 5, 6, 3], [2, 7, 3, 0]]),
-        torch.tensor([[1, 1, 1, 1], [1, 1, 1, 0]]),
-    )
+    ids = torch.tensor([[2, 5, 6, 3], [2, 7, 3, 0]])
+    mask = (ids > 0).long()
     *_, before, after = encoder(ids, mask, output_hidden_states=True).hidden_states
     torch.testing.assert_close(first_token(layer, before, mask), after[:, 0])

@@ -7,8 +7,10 @@ import pytest
 import citebench
 from citebench import CitebenchError
 from citebench.kit.text import MINILM, create_encoder, load_encoder
-from citebench.testing.scenarios import with_another_future
+from citebench.testing.corpora import with_another_future
+from tests.kit.helpers import room_for
 
+REAL_MODEL = [pytest.mark.slow, pytest.mark.downloads]
 TITLES = [
     "Volume rendering of medical scans",
     "Rendering volumes from CT scans",
@@ -25,7 +27,7 @@ def corpus():
     )
 
 
-@pytest.mark.parametrize("name", ["tfidf", "auto"])
+@pytest.mark.parametrize("name", ["tfidf", pytest.param("auto", marks=REAL_MODEL)])
 def test_like_texts_get_like_vectors_which_are_cached(corpus, name, tmp_path, monkeypatch):
     encoder = create_encoder(name, corpus)
     vectors = encoder.vectors(corpus)
@@ -37,6 +39,27 @@ def test_like_texts_get_like_vectors_which_are_cached(corpus, name, tmp_path, mo
     assert np.array_equal(load_encoder(tmp_path / "encoder").vectors(corpus), vectors)
 
 
+@pytest.mark.parametrize("kept", [0, 4, 50, 200])
+def test_a_cached_file_that_was_cut_short_is_made_again(corpus, tmp_path, kept):
+    encoder = create_encoder("tfidf", corpus)
+    vectors = encoder.vectors(corpus)
+    files = {path: path.read_bytes() for path in tmp_path.rglob("*.npy")}
+    assert len(files) == 2
+    for path, content in files.items():
+        path.write_bytes(content[:kept])
+    assert np.array_equal(encoder.vectors(corpus), vectors)
+    assert {path: path.read_bytes() for path in files} == files
+
+
+def test_a_full_disk_is_one_message_and_leaves_no_file(corpus, tmp_path):
+    encoder = create_encoder("tfidf", corpus)
+    with room_for(200), pytest.raises(CitebenchError, match="no room on the disk"):
+        encoder.vectors(corpus)
+    assert [path for path in tmp_path.rglob("*") if path.is_file()] == []
+
+
+@pytest.mark.slow
+@pytest.mark.downloads
 def test_later_papers_do_not_move_a_pretrained_vector(corpus, tmp_path, monkeypatch):
     encoder = create_encoder(MINILM, corpus)
     before = encoder.vectors(corpus.cut(2000))
@@ -48,6 +71,7 @@ def test_a_simulated_corpus_needs_no_download(corpus):
     assert create_encoder("auto", replace(corpus, simulated=True)).name == "tfidf"
 
 
+@pytest.mark.slow
 def test_a_checkpoint_that_cannot_be_had_is_an_error_not_another_encoder(corpus, tmp_path):
     with pytest.raises(CitebenchError, match=r"could not be had.*text=tfidf"):
         create_encoder(str(tmp_path), corpus).vectors(corpus)
