@@ -120,7 +120,8 @@ class Field:
 
     def _long_volume(self) -> Volume:
         corpus = self.corpus
-        years = corpus.last_full_year - np.arange(_counted_years(corpus, _RHYTHM_YEARS))
+        last = corpus.last_full_year
+        years = range(last, last - _counted_years(corpus, _RHYTHM_YEARS), -1)
         counts = np.array([corpus.citation_counts(year, year) for year in years], np.float32)
         return self._volume(*_by_year_and_age(self.age, counts))
 

@@ -81,6 +81,7 @@ class Inputs:
         settings, horizon = self._settings, training.horizon
         last_year = training.year if "short-windows" in settings.without else training.last_year
         cuts: list[TrainingSet] = []
+        jumps = False
         for year in range(last_year, training.first_year - 1, -1):
             ended = min(horizon, training.year + horizon - year)
             examples = training.examples(year, ended)
@@ -91,8 +92,13 @@ class Inputs:
                 )
             if not len(examples):
                 continue
+            field = Field(examples.corpus)
             counts = _counts_by_step(training, examples)
-            cuts.append(self._of_cut(examples, counts, horizon, settings.cut_decay ** len(cuts)))
+            # It holds for all older cuts too, of which the first are too young to show a jump.
+            jumps = jumps or field.is_uneven or _jumps_later(field, examples.rows, counts)
+            rates = self._rates_in_hindsight(field, examples.rows, counts, horizon, jumps=jumps)
+            weight = settings.cut_decay ** len(cuts)
+            cuts.append(self._of_cut(field, examples.rows, counts, rates, weight))
             # Some cut must have whole windows.
             if len(cuts) >= settings.cuts and ended == horizon:
                 break
@@ -103,30 +109,33 @@ class Inputs:
             np.concatenate([cut.weights for cut in cuts]),
         )
 
-    def _of_cut(self, examples: Examples, counts: Ints, horizon: int, weight: float) -> TrainingSet:
-        field = Field(examples.corpus)
-        ended = examples.horizon
-        rates = field.at_todays_level(examples.rows, horizon)
-        came = np.diff(counts.sum(axis=0), prepend=0)
-        rates[:, :ended] *= self._hindsight(field, came, rates.sum(axis=0)[:ended])
+    def _rates_in_hindsight(
+        self, field: Field, rows: Ints, counts: Ints, horizon: int, *, jumps: bool
+    ) -> Floats:
+        """The rates of a past cut, with some of the change in level that its `counts` show.
 
-        size = min(len(examples), self._settings.cut_rows)
-        chosen = np.linspace(0, len(examples) - 1, size).astype(np.int64)
-        features, offsets = self._describe(field, examples.rows[chosen], rates[chosen])
-        labels = np.pad(counts[chosen], ((0, 0), (0, horizon - ended)), constant_values=CENSORED)
-        return TrainingSet(features, offsets, labels, np.full(size, weight))
-
-    def _hindsight(self, field: Field, came: Ints, expected: Floats) -> Floats:
-        """For each year after a cut, the change in level that the network is told of.
-
-        What it is not told it learns, and adds to every forecast. That serves for a drift. A jump
-        must be told in full, since `Field.growth` forecasts it too, and it would count twice.
+        The network learns the rest of that change, and adds it to every forecast. That serves for
+        a drift. A jump must be given in full: `Field.growth` forecasts it, so it would count twice.
         """
-        change = (came + _CHANGE_PRIOR) / (expected + _CHANGE_PRIOR)
-        jumps_later = field.is_measured and np.abs(np.log(change)).max() > np.log(_LARGEST_DRIFT)
-        if field.is_uneven or jumps_later:
-            return np.maximum(came, TRACE) / expected
-        return change**_HINDSIGHT if self._has_trend else np.ones(len(came))
+        rates = field.at_todays_level(rows, horizon)
+        came = _yearly_totals(counts)
+        ended = len(came)
+        expected = rates.sum(axis=0)[:ended]
+        if jumps:
+            rates[:, :ended] *= np.maximum(came, TRACE) / expected
+        elif self._has_trend:
+            rates[:, :ended] *= _change(came, expected) ** _HINDSIGHT
+        return rates
+
+    def _of_cut(
+        self, field: Field, rows: Ints, counts: Ints, rates: Floats, weight: float
+    ) -> TrainingSet:
+        size = min(len(rows), self._settings.cut_rows)
+        chosen = np.linspace(0, len(rows) - 1, size).astype(np.int64)
+        features, offsets = self._describe(field, rows[chosen], rates[chosen])
+        labels = np.full(offsets.shape, CENSORED)
+        labels[:, : counts.shape[1]] = counts[chosen]
+        return TrainingSet(features, offsets, labels, np.full(size, weight))
 
     def _hides_newest(self, field: Field) -> bool:
         return self._cold_start and field.corpus.counts is not None
@@ -137,6 +146,21 @@ class Inputs:
         features = Features(standing, rows, self._words, hide_newest=self._hides_newest(field))
         offsets = _PERSISTENCE * standing.recent[rows, None] + np.log(rates)
         return features.table(self._settings.without), offsets
+
+
+def _jumps_later(field: Field, rows: Ints, counts: Ints) -> bool:
+    """Whether some year of a cut's window lies further from its level than a drift would."""
+    came = _yearly_totals(counts)
+    change = _change(came, field.at_todays_level(rows, len(came)).sum(axis=0))
+    return field.is_measured and bool(np.abs(np.log(change)).max() > np.log(_LARGEST_DRIFT))
+
+
+def _change(came: Ints, expected: Floats) -> Floats:
+    return (came + _CHANGE_PRIOR) / (expected + _CHANGE_PRIOR)
+
+
+def _yearly_totals(counts: Ints) -> Ints:
+    return np.diff(counts.sum(axis=0), prepend=0)
 
 
 def _counts_by_step(training: Training, examples: Examples) -> Ints:
