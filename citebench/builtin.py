@@ -105,7 +105,8 @@ def register_datasets() -> list[DatasetSpec]:
             test_year=2018,
             cohorts=5,
             horizon=5,
-            credit="Isenberg et al., vispubdata.org, TVCG 2017; Hao et al., Thirty-two Years of IEEE VIS, TVCG 2022",
+            credit="Isenberg et al., vispubdata.org, TVCG 2017; "
+            "Hao et al., Thirty-two Years of IEEE VIS, TVCG 2022",
         ),
         DatasetSpec(
             "hepth",
@@ -115,7 +116,8 @@ def register_datasets() -> list[DatasetSpec]:
             last_full_year=2002,
             test_year=1999,
             horizon=3,
-            credit="Gehrke, Ginsparg and Kleinberg, KDD Cup 2003; Leskovec, Kleinberg and Faloutsos, KDD 2005",
+            credit="Gehrke, Ginsparg and Kleinberg, KDD Cup 2003; "
+            "Leskovec, Kleinberg and Faloutsos, KDD 2005",
         ),
         DatasetSpec(
             "arxiv-1996",
@@ -150,7 +152,8 @@ def register_datasets() -> list[DatasetSpec]:
             "Computer science papers with their sources, from the KDD Cup 2024",
             format="tei",
             holds="documents",
-            credit="Zhang et al., PST-Bench, arXiv:2402.16009, and OAG-Bench, KDD 2024; labelled by graduate students",
+            credit="Zhang et al., PST-Bench, arXiv:2402.16009, and OAG-Bench, KDD 2024; "
+            "labelled by graduate students",
         ),
         DatasetSpec(
             "demo",
@@ -164,8 +167,8 @@ def register_datasets() -> list[DatasetSpec]:
             "All sentences on 19 papers of the ACL Anthology",
             format="polarities",
             holds="sentiments",
-            credit="Athar and Teufel, Detection of Implicit Citations for Sentiment Detection, 2012; "
-            "labelled by Awais Athar",
+            credit="Athar and Teufel, Detection of Implicit Citations for Sentiment Detection, "
+            "2012; labelled by Awais Athar",
         ),
         DatasetSpec(
             "athar-sentiment",
@@ -173,7 +176,7 @@ def register_datasets() -> list[DatasetSpec]:
             "Citing sentences on 194 papers of the ACL Anthology",
             format="polarities",
             holds="sentiments",
-            credit="Athar, Sentiment Analysis of Citations using Sentence Structure-Based Features, 2011; "
-            "labelled by Awais Athar",
+            credit="Athar, Sentiment Analysis of Citations using Sentence Structure-Based "
+            "Features, 2011; labelled by Awais Athar",
         ),
     ]

@@ -11,6 +11,11 @@ from citebench.errors import CitebenchError
 
 Answer = TypeVar("Answer")
 PASSING_FAULTS = frozenset({408, 429, 500, 502, 503, 504})
+_BROKEN_CONNECTION = (
+    requests.ConnectionError,
+    requests.Timeout,
+    requests.exceptions.ChunkedEncodingError,
+)
 _LONGEST_PAUSE = 120
 _LONGEST_REASON = 300
 _BYTES_READ_OF_A_REASON = 1 << 16
@@ -25,11 +30,17 @@ class WebError(CitebenchError):
         The HTTP status, if the server answered.
     reason
         The start of that answer, as one line, and without the request's secret.
+    retry_after
+        The seconds that the server asked to wait, or 0.
     """
 
-    def __init__(self, fault: str, status: int | None = None, reason: str = "") -> None:
+    def __init__(
+        self, fault: str, status: int | None = None, reason: str = "", retry_after: int = 0
+    ) -> None:
         super().__init__(fault)
-        self.status, self.reason = status, reason
+        self.status = status
+        self.reason = reason
+        self.retry_after = retry_after
 
 
 def may_pass(response: requests.Response) -> bool:
@@ -62,7 +73,6 @@ def request(
         A key in the request, which no error may quote.
     """
     for pause in (*pauses, None):
-        asked = 0
         try:
             with requests.request(
                 method, url, timeout=timeout, stream=True, **arguments
@@ -70,21 +80,19 @@ def request(
                 if (status := response.status_code) == HTTPStatus.OK:
                     return read(response)
                 again = passing(response)
-                fault = WebError(f"answered {status}", status, _reason(response, secret))
                 wait = response.headers.get("Retry-After", "")
                 asked = int(wait) if wait.isdecimal() else 0
-        except (
-            requests.ConnectionError,
-            requests.Timeout,
-            requests.exceptions.ChunkedEncodingError,
-        ):
-            fault, again = WebError("could not be reached"), True
+                fault = WebError(f"answered {status}", status, _reason(response, secret), asked)
+        except _BROKEN_CONNECTION:
+            fault = WebError("could not be reached")
+            again = True
         except (requests.RequestException, ValueError) as error:
             # The error's own text may quote the URL, and with it a key.
-            fault, again = WebError(f"could not be asked ({type(error).__name__})"), False
+            fault = WebError(f"could not be asked ({type(error).__name__})")
+            again = False
         if pause is None or not again:
             break
-        time.sleep(max(pause, min(asked, _LONGEST_PAUSE)))
+        time.sleep(max(pause, min(fault.retry_after, _LONGEST_PAUSE)))
     raise fault
 
 

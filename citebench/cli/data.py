@@ -2,7 +2,7 @@
 
 import json
 import re
-from pathlib import Path
+from datetime import MAXYEAR
 from typing import Annotated
 
 import typer
@@ -13,11 +13,12 @@ from citebench.cli import options as o
 from citebench.errors import CitebenchError
 
 app = o.commands("Fetch, import and inspect data sets.")
+_YEARS = re.compile(r"\s*(\d{4})?\s*([-:\N{EN DASH}]|\.\.)?\s*(\d{4})?\s*")
 
 
 @app.command()
 def fetch(names: Annotated[list[str], Argument(help="Data sets from `citebench list`.")]) -> None:
-    """Download data sets into the cache, and check their hashes."""
+    """Download data sets into the cache, check them, and mend what is damaged."""
     for name in names:
         typer.echo(f"{name}: {citebench.fetch(name)}")
 
@@ -25,9 +26,12 @@ def fetch(names: Annotated[list[str], Argument(help="Data sets from `citebench l
 @app.command("import")
 def import_(
     name: Annotated[str, Argument(help="The name to give it.")],
-    format_name: Annotated[str, Option("--format", help="openalex, s2ag, aminer or csv.")],
+    format_name: Annotated[
+        str,
+        Option("--format", help="csv, openalex, s2ag, aminer, or another from `citebench list`."),
+    ],
     paths: Annotated[
-        list[Path] | None, Argument(help="Files or folders; gzip is read directly.")
+        list[str] | None, Argument(help="Files or folders; gzip is read directly.")
     ] = None,
     api_filter: Annotated[
         str | None,
@@ -60,6 +64,10 @@ def import_(
     skip_broken: Annotated[
         bool, Option("--skip-broken", help="Leave out broken records, and report them.")
     ] = False,
+    trust: Annotated[
+        bool,
+        Option("--trust", help="Accept data that looks swapped, cumulative or incomplete."),
+    ] = False,
     last_full_year: o.LastFullYear = None,
     as_json: o.AsJson = False,
 ) -> None:
@@ -79,6 +87,7 @@ def import_(
         counts=not no_counts,
         skip_broken=skip_broken,
         last_full_year=last_full_year,
+        trust=trust,
     )
     typer.echo(json.dumps(report) if as_json else describe_import(report))
 
@@ -100,8 +109,10 @@ def info(
 def _years(text: str | None) -> tuple[int, int] | None:
     if text is None:
         return None
-    if not (
-        found := re.fullmatch(r"\s*(\d{4})?\s*([-:\N{EN DASH}]|\.\.)?\s*(\d{4})?\s*", text)
-    ) or not (found[1] or found[3]):
+    found = _YEARS.fullmatch(text)
+    first, dash, last = found.groups() if found else (None, None, None)
+    if first and not (dash or last):
+        return int(first), int(first)
+    if not (first or last):
         raise CitebenchError(f"--years takes 2000-2020, 2000-, -2020 or one year, not {text!r}.")
-    return int(found[1] or 0), int(found[3] or (9999 if found[2] else found[1]))
+    return int(first or 0), int(last or MAXYEAR)

@@ -4,84 +4,84 @@ from typing import Any
 
 from tabulate import tabulate
 
+from citebench.errors import count_of
 from citebench.reports.pages.html import SIMULATED
+
+_SIZES = ("papers", "citations", "references", "mentions", "sentences")
+_CAUSES = {
+    "unknown_id": "to or from papers outside the corpus",
+    "self_citation": "of a paper by itself",
+    "duplicate": "repeated",
+}
 
 
 def describe_data(facts: dict[str, Any]) -> str:
-    """The facts of `citebench.info`."""
+    """The `facts` of `citebench.info`, as text."""
     rows = [("Data set", facts["name"])]
-    rows += [
-        (name.capitalize(), f"{facts[name]:,}")
-        for name in ("papers", "citations", "references", "mentions", "sentences")
-        if name in facts
-    ]
+    rows += [(name.capitalize(), f"{facts[name]:,}") for name in _SIZES if name in facts]
     if "by_year" in facts:
+        shares = (f"{name} {share:.0%}" for name, share in facts["coverage"].items())
         rows += [
             ("Years", f"{facts['first_year']}-{facts['last_year']}"),
             ("Last full year", facts["last_full_year"]),
-            (
-                "Coverage",
-                ", ".join(f"{name} {share:.0%}" for name, share in facts["coverage"].items()),
-            ),
+            ("Coverage", ", ".join(shares)),
             ("Further columns", ", ".join(facts["extra_columns"])),
         ]
     rows += [("Fingerprint", facts["fingerprint"]), ("Credit", facts["credit"])]
-    for task, support in facts["tasks"].items():
-        years = [
-            f"test years {first}-{last} at horizon {horizon}"
-            for horizon, (first, last) in support.get("test_years", {}).items()
-        ]
-        rows.append(
-            (
-                f"Task {task}",
-                "\n".join(years)
-                or ("supported" if support["supported"] else f"not supported: {support['cause']}"),
-            )
-        )
+    rows += [(f"Task {task}", _support(support)) for task, support in facts["tasks"].items()]
     parts = [tabulate([row for row in rows if row[1]], tablefmt="plain", disable_numparse=True)]
-    if by_year := facts.get("by_year"):
-        numbers = [[str(row["year"]), *list(row.values())[1:]] for row in by_year]
-        parts.append(
-            tabulate(
-                numbers,
-                [name.replace("_", " ") for name in by_year[0]],
-                intfmt=",",
-                missingval="unknown",
-                disable_numparse=[0],
-            )
-        )
-    return "\n\n".join(
-        [*parts, "\n".join([SIMULATED] * facts["simulated"] + facts["remarks"])]
-    ).rstrip()
+    if facts.get("by_year"):
+        parts.append(_table_by_year(facts["by_year"]))
+    remarks = [SIMULATED, *facts["remarks"]] if facts["simulated"] else facts["remarks"]
+    return "\n\n".join([*parts, "\n".join(remarks)]).rstrip()
+
+
+def _support(support: dict[str, Any]) -> str:
+    if not support["supported"]:
+        return f"not supported: {support['cause']}"
+    lines = [
+        f"test years {first}-{last} at horizon {horizon}"
+        for horizon, (first, last) in support["test_years"].items()
+    ]
+    return "\n".join(lines) or "supported"
+
+
+def _table_by_year(by_year: list[dict[str, Any]]) -> str:
+    rows = [list((row | {"year": str(row["year"])}).values()) for row in by_year]
+    headers = [name.replace("_", " ") for name in by_year[0]]
+    return tabulate(rows, headers, intfmt=",", missingval="unknown", disable_numparse=[0])
 
 
 def describe_import(report: dict[str, Any]) -> str:
-    """The report of `citebench.import_data`."""
-    citations = dict(
-        zip(
-            ("to or from papers outside the corpus", "of a paper by itself", "repeated"),
-            report["dropped_citations"].values(),
-            strict=True,
-        )
-    )
-    counts = (
-        "from outside the corpus, for {}-{}".format(*report["counted"])
-        if report["counted"]
-        else "citations among its own papers"
-    )
+    """The `report` of `citebench.import_data`, as text."""
+    opening = f"Imported {report['name']}: {count_of(report['papers'], 'paper')}"
+    closing = f"Stored as {report['path']}. Next: citebench data info {report['name']}"
+    if "citations" not in report:
+        return f"{opening}.\n{closing}"
     lines = [
-        f"Imported {report['name']}: {report['papers']:,} papers of {report['first_year']}-{report['last_year']}, "
-        f"from {report['records']:,} records, with {report['citations']:,} citations among them.",
-        *(
-            f"Records dropped, {cause}: {count:,}"
-            for cause, count in report["dropped_records"].items()
-        ),
-        *(f"Broken record: {place}" for place in report["broken_records"]),
-        *(f"Citations dropped, {cause}: {count:,}" for cause, count in citations.items() if count),
-        *(f"Note, {cause}: {count:,}" for cause, count in report["notes"].items()),
-        f"Counts: {counts}.",
-        f"The last full year is {report['last_full_year']}; later years count as unfinished. "
-        "--last-full-year changes that.",
-        f"Stored as {report['path']}. Next: citebench data info {report['name']}",
+        f"{opening} of {report['first_year']}-{report['last_year']}, "
+        f"from {count_of(report['records'], 'record')}, "
+        f"with {count_of(report['citations'], 'citation')} among them."
     ]
-    return "\n".join(lines)
+    for cause, count in report["dropped_records"].items():
+        lines.append(f"Records dropped, {cause}: {count:,}")
+    lines += [f"Broken record: {place}" for place in report["broken_records"]]
+    for cause, count in report["dropped_citations"].items():
+        if count:
+            lines.append(f"Citations dropped, {_CAUSES[cause]}: {count:,}")
+    lines += [f"Note, {cause}: {count:,}" for cause, count in report["notes"].items()]
+    lines.append(_which_counts(report))
+    lines.append(
+        f"The last full year is {report['last_full_year']}; later years count as unfinished. "
+        "--last-full-year changes that."
+    )
+    return "\n".join([*lines, closing])
+
+
+def _which_counts(report: dict[str, Any]) -> str:
+    if report["counted"]:
+        first, last = report["counted"]
+        return f"Counts: from outside the corpus, for {first}-{last}."
+    if report["citations"]:
+        return "Counts: citations among its own papers."
+    return "Counts: none, as all references point outside. Import more of the source to forecast."

@@ -1,6 +1,6 @@
-"""What tasks work on: papers and citations, full texts or sentiments; their store; the simulator."""
+"""What tasks work on (papers and citations, full texts, sentiments), and how it is put together."""
 
-from citebench.data.corpus.build import build_corpus
+from citebench.data.corpus.assembly import build_corpus
 from citebench.data.corpus.corpus import Corpus, Dropped, Floats, Ints
 from citebench.data.corpus.documents import Documents
 from citebench.data.corpus.rows import rows_of

@@ -4,7 +4,7 @@ from datetime import date
 
 import polars as pl
 
-from citebench.errors import CitebenchError
+from citebench.errors import CitebenchError, count_of
 
 FIRST_YEAR = 1000
 # Journals date their issues ahead, but a year beyond that is a typing error.
@@ -17,15 +17,20 @@ _YEAR_PATTERNS = (
     r"^(?:(?:\p{L}{3,}|\d{1,2}(?:st|nd|rd|th)?)[-/., ]+){1,3}(\d{4})(?:[ T,].*)?$",
     r"^(\d{4})(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])$",
 )
+_SCIENTIFIC = r"^\d(?:[.,]\d+)?[eE]\+?\d{1,2}$"
+# With fewer digits, as in 2.02E+03, a spreadsheet may have rounded the year.
+_SCIENTIFIC_YEAR = r"^\d[.,]\d{3,}[eE]"
 _DOI = r"(?i)^(?:doi: ?|(?:https?://)?(?:dx\.)?doi\.org/)?(10\.\d{4,9}/.*)$"
 # What R, pandas, SQL and spreadsheets write for a missing value.
 _MISSING = ["", "NA", "N/A", "#N/A", "NaN", "nan", "NULL"]
+_LONGEST_MISSING = max(map(len, _MISSING))
 _MAY_NOT_BE_NORMAL = r"[^\x00-\u02ff\u03b1-\u03c9\u2010-\u2027]"
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*" """.strip()
+_PRINTED_LIST = rf"^\s*\[(?:\s*(?:{_QUOTED}),?)*\s*\]\s*$"
 
 
 def clean_ids(ids: pl.Series) -> pl.Series:
-    """Ids as text. A DOI loses its prefix and its case, neither of which has meaning."""
+    """The `ids` as text. A DOI loses its prefix and its case, neither of which has meaning."""
     if ids.dtype.is_float() and (ids.fill_nan(None).drop_nulls() % 1 == 0).all():
         ids = ids.fill_nan(None).cast(pl.Int64, strict=False)
     text = _cast(ids, pl.String()).str.strip_chars()
@@ -35,69 +40,102 @@ def clean_ids(ids: pl.Series) -> pl.Series:
 
 
 def clean_text(column: pl.Series) -> pl.Series:
-    """Text in one Unicode form, or null."""
+    """A `column` as text in one Unicode form, with null for what is missing."""
     return _cast(column, pl.String()).to_frame().select(_tidy(pl.first())).to_series()
 
 
 def clean_list(column: pl.Series) -> pl.Series:
-    """Distinct items, from lists, from text joined by `;`, or from lists as pandas and JSON print them."""
+    """The distinct items in each cell of a `column`.
+
+    A cell is a list, text joined by `;`, or a list as pandas and JSON print it.
+    """
     if column.dtype.is_nested():
         items = _cast(column, pl.List(pl.String))
     else:
         text = _cast(column, pl.String())
-        printed = text.str.contains(rf"^\s*\[(?:\s*(?:{_QUOTED}),?)*\s*\]\s*$").fill_null(False)
+        printed = is_printed_list(text)
         quoted = text.zip_with(printed, text.clear(len(text))).str.extract_all(_QUOTED)
-        items = quoted.list.eval(pl.element().str.slice(1).str.head(-1)).zip_with(
-            printed, text.str.split(";")
-        )
-    return (
-        items.fill_null([])
-        .list.eval(_tidy(pl.element()))
-        .list.drop_nulls()
-        .list.unique(maintain_order=True)
-    )
+        unquoted = quoted.list.eval(pl.element().str.slice(1).str.head(-1))
+        items = unquoted.zip_with(printed, text.str.split(";"))
+    tidy = items.fill_null([]).list.eval(_tidy(pl.element()))
+    return tidy.list.drop_nulls().list.unique(maintain_order=True)
+
+
+def is_printed_list(text: pl.Series) -> pl.Series:
+    """Whether each cell of `text` is a list of strings as pandas and JSON print it."""
+    return text.str.contains(_PRINTED_LIST).fill_null(False)
+
+
+def in_plain_digits(text: pl.Series) -> pl.Series:
+    """The `text`, with whole numbers such as 1.2E+01 written out."""
+    scientific = text.str.contains(_SCIENTIFIC).fill_null(False)
+    if not scientific.any():
+        return text
+    numbers = text.str.replace(",", ".").cast(pl.Float64, strict=False)
+    whole = scientific & (numbers % 1 == 0)
+    return numbers.cast(pl.Int64, strict=False).cast(pl.String).zip_with(whole, text)
 
 
 def read_years(column: pl.Series) -> pl.Series:
-    """The year of each number or date; null for anything else, and for a year that cannot be."""
-    text = clean_text(column)
-    spellings = text.drop_nulls().unique()
-    parsed = (
-        spellings.to_frame()
-        .select(pl.coalesce(pl.first().str.extract(p) for p in _YEAR_PATTERNS))
-        .to_series()
-    )
-    years = text.replace_strict(
-        spellings, parsed.cast(pl.Int32, strict=False), default=None, return_dtype=pl.Int32
-    )
-    return years.set(
-        ~years.is_between(FIRST_YEAR, date.today().year + YEARS_AHEAD).fill_null(False), None
-    )
+    """The year of each number or date in a `column`; null where there is no possible one."""
+    if column.dtype.is_integer():
+        years = column.cast(pl.Int32, strict=False)
+    else:
+        text = clean_text(column)
+        spellings = text.drop_nulls().unique()
+        years = text.replace_strict(
+            spellings, _parse_years(spellings), default=None, return_dtype=pl.Int32
+        )
+    possible = years.is_between(FIRST_YEAR, _latest_year()).fill_null(False)
+    return years.set(~possible, None)
 
 
 def clean_years(column: pl.Series, ids: pl.Series, *, optional: bool) -> pl.Series:
-    """The same, but anything else is an error that names its paper."""
-    text, years, last = clean_text(column), read_years(column), date.today().year + YEARS_AHEAD
-    wrong = years.is_null()
-    if optional:
-        wrong &= text.is_not_null()
-    if wrong.any():
-        row = wrong.arg_true()[0]
-        others = f" {wrong.sum() - 1:,} more papers have the same fault." if wrong.sum() > 1 else ""
-        raise CitebenchError(
-            f"The {column.name} of paper {ids[row]!r} is {repr(text[row]) if text[row] else 'missing'}, but must be "
-            f"a four-digit year from {FIRST_YEAR} to {last}, or a date with one.{others}"
-        )
-    return years
+    """The years of a `column`. Anything else is an error that names its paper, out of `ids`.
+
+    If they are `optional`, an empty cell is null.
+    """
+    years = read_years(column)
+    if not years.has_nulls():
+        return years
+    text = clean_text(column)
+    wrong = years.is_null() & text.is_not_null() if optional else years.is_null()
+    if not wrong.any():
+        return years
+    row = wrong.arg_true()[0]
+    written = repr(text[row]) if text[row] else "missing"
+    others = int(wrong.sum()) - 1
+    raise CitebenchError(
+        f"The {column.name} of paper {ids[row]!r} is {written}, but must be a four-digit year "
+        f"from {FIRST_YEAR} to {_latest_year()}, or a date with one."
+        + (f" The same holds for {count_of(others, 'more row')}." if others else "")
+    )
+
+
+def spread_sample(column: pl.Series, size: int) -> pl.Series:
+    """At most `size` of the filled cells of a `column`, evenly spaced."""
+    filled = column.drop_nulls()
+    return filled.gather_every(len(filled) // size + 1)
+
+
+def _latest_year() -> int:
+    return date.today().year + YEARS_AHEAD
+
+
+def _parse_years(spellings: pl.Series) -> pl.Series:
+    if spellings.str.contains(_SCIENTIFIC_YEAR).any():
+        spellings = in_plain_digits(spellings)
+    found = pl.coalesce(pl.first().str.extract(pattern) for pattern in _YEAR_PATTERNS)
+    return spellings.to_frame().select(found).to_series().cast(pl.Int32, strict=False)
 
 
 def _tidy(text: pl.Expr) -> pl.Expr:
     stripped = text.str.strip_chars()
     # Normalising is slow, and most text has no character that it could change.
     normal = pl.when(stripped.str.contains(_MAY_NOT_BE_NORMAL)).then(stripped).str.normalize("NFC")
-    return pl.when((stripped.str.len_bytes() > 4) | ~stripped.str.head(4).is_in(_MISSING)).then(
-        pl.coalesce(normal, stripped)
-    )
+    is_long = stripped.str.len_bytes() > _LONGEST_MISSING
+    is_given = is_long | ~stripped.str.head(_LONGEST_MISSING).is_in(_MISSING)
+    return pl.when(is_given).then(pl.coalesce(normal, stripped))
 
 
 def _cast(column: pl.Series, text_type: pl.DataType) -> pl.Series:
@@ -105,11 +143,9 @@ def _cast(column: pl.Series, text_type: pl.DataType) -> pl.Series:
         f"Column {column.name!r} holds {column.dtype}, which cannot be read as text."
     )
     # polars would print a record as text, and any lifetime total in it would enter the corpus.
-    item = (
-        column.dtype.inner
-        if isinstance(column.dtype, pl.List | pl.Array) and text_type.is_nested()
-        else column.dtype
-    )
+    item = column.dtype
+    if text_type.is_nested() and isinstance(item, pl.List | pl.Array):
+        item = item.inner  # type: ignore[assignment]
     if item.is_nested():
         raise fault
     try:

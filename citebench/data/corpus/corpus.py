@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from citebench.data.corpus.fingerprint import fingerprint
+from citebench.data.corpus.fingerprint import added_columns, fingerprint, telling_columns
+from citebench.errors import count_of
 
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
@@ -25,11 +26,42 @@ PAPER_SCHEMA = pl.Schema(
         "venue_year": pl.Int32(),
     }
 )
+SCHEMAS = {
+    "papers": PAPER_SCHEMA,
+    "citations": pl.Schema({"citing": pl.Int32(), "cited": pl.Int32(), "year": pl.Int32()}),
+    "counts": pl.Schema({"cited": pl.Int32(), "year": pl.Int32(), "count": pl.Int32()}),
+}
+# What every fingerprint covers. A new column goes into the schemas above, and never here.
+_ORIGINAL_COLUMNS = {
+    "papers": (
+        "id",
+        "year",
+        "title",
+        "abstract",
+        "authors",
+        "affiliations",
+        "keywords",
+        "venue",
+        "venue_year",
+    ),
+    "citations": ("citing", "cited", "year"),
+    "counts": ("cited", "year", "count"),
+}
 
 
 @dataclass(frozen=True)
 class Dropped:
-    """How many citations of the source were left out, by cause."""
+    """How many citations of the source were left out, by cause.
+
+    Attributes
+    ----------
+    unknown_id
+        One end is no paper of the corpus.
+    self_citation
+        Both ends are the same paper.
+    duplicate
+        The pair was listed before.
+    """
 
     unknown_id: int = 0
     self_citation: int = 0
@@ -43,15 +75,20 @@ class Corpus:
     Attributes
     ----------
     papers
-        The columns of `PAPER_SCHEMA`, sorted by (year, id), so a paper has the same row in every
-        cut that holds it. Unknown text is null and an unknown list is empty.
+        `id`, `year`, `title`, `abstract`, `authors`, `affiliations`, `keywords`, `venue` and
+        `venue_year`. They are sorted by (year, id), so a paper has the same row in every cut that
+        holds it. Unknown text is null and an unknown list is empty.
     citations
         `citing` and `cited` (rows of `papers`) and `year`, the later of the two papers' years.
     last_full_year
         The last year whose citations are complete. For a cut, the year of the cut.
+    simulated
+        Whether the data is made up, which every output then says.
+    dropped
+        How many citations of the source were left out.
     counts, counted
-        Yearly counts from outside the corpus (`cited`, `year`, `count`), and the first and last year
-        that they cover. Where they are given, they are the history and the truth.
+        Yearly counts from outside the corpus (`cited`, `year`, `count`), and the first and last
+        year that they cover. Where they are given, they are the history and the truth.
     extras
         Further columns of the user's table, row by row, to group a forecast by. No cut holds them.
     """
@@ -69,16 +106,17 @@ class Corpus:
         return self.papers.height
 
     def __repr__(self) -> str:
-        return f"<Corpus: {len(self):,} papers, {self.citations.height:,} citations, full to {self.last_full_year}>"
+        sizes = f"{count_of(len(self), 'paper')}, {count_of(self.citations.height, 'citation')}"
+        return f"<Corpus: {sizes}, full to {self.last_full_year}>"
 
     @property
     def years(self) -> Ints:
-        """Each paper's year, ascending."""
+        """Each paper's year, ascending, with shape (papers,)."""
         return self.papers["year"].to_numpy()
 
     @property
     def first_counted_year(self) -> int:
-        """Citations of earlier years are unknown."""
+        """The first year whose citations are known."""
         return max(int(self.years[0]), self.counted[0] if self.counted else 0)
 
     @property
@@ -92,7 +130,8 @@ class Corpus:
             raise ValueError(
                 f"Cannot cut at {year}: the corpus is complete only to {self.last_full_year}."
             )
-        so_far, venue_known = pl.col("year") <= year, pl.col("venue_year") <= year
+        so_far = pl.col("year") <= year
+        venue_known = pl.col("venue_year") <= year
         papers = self.papers.filter(so_far).with_columns(
             pl.when(venue_known).then(pl.col(name)).alias(name) for name in ("venue", "venue_year")
         )
@@ -108,22 +147,28 @@ class Corpus:
         )
 
     def citation_counts(self, first: int | None = None, last: int | None = None) -> Ints:
-        """Citations that each paper is known to have received from year `first` through `last`, both included."""
+        """The citations that each paper is known to have received, with shape (papers,).
+
+        They are those of the years `first` through `last`, both included; by default, of all.
+        """
         table = self.citations if self.counts is None else self.counts
         dates = table["year"].to_numpy()
         start = 0 if first is None else np.searchsorted(dates, first)
         stop = len(dates) if last is None else np.searchsorted(dates, last, side="right")
         weights = None if self.counts is None else table["count"].to_numpy()[start:stop]
-        return np.bincount(table["cited"].to_numpy()[start:stop], weights, len(self)).astype(
-            np.int64, copy=False
-        )
+        totals = np.bincount(table["cited"].to_numpy()[start:stop], weights, len(self))
+        return totals.astype(np.int64, copy=False)
 
     def is_counted(self, first: int | None = None, last: int | None = None) -> NDArray[np.bool_]:
-        """For each paper, whether `citation_counts` of these years is whole, and not just a lower bound."""
+        """Whether each paper's count from `first` through `last` is whole, not a lower bound.
+
+        Returns an array of shape (papers,).
+        """
         start = np.maximum(self.years, first or 0)
         return (start >= self.first_counted_year) | (start > (last or self.last_full_year))
 
     def which_counts(self) -> str:
+        """Where the counts come from, in words."""
         if self.counted is None:
             return "citations among the corpus's own papers"
         return f"yearly counts from outside the corpus, for {self.counted[0]}-{self.counted[1]}"
@@ -147,7 +192,11 @@ class Corpus:
 
     def fingerprint(self) -> str:
         """A hash of the content, whatever files it came from."""
-        links = [self.citations[end].to_numpy() for end in ("citing", "cited")]
+        tables = [telling_columns(self.papers, _ORIGINAL_COLUMNS["papers"])]
+        tables.append(added_columns(self.citations, _ORIGINAL_COLUMNS["citations"]))
+        numbers = [self.citations[end].to_numpy() for end in ("citing", "cited")]
         if self.counts is not None:
-            links += [self.counts.to_numpy(), np.array(self.counted)]
-        return fingerprint([self.papers], links)
+            original = _ORIGINAL_COLUMNS["counts"]
+            tables.append(added_columns(self.counts, original))
+            numbers += [self.counts.select(original).to_numpy(), np.array(self.counted)]
+        return fingerprint(tables, numbers)

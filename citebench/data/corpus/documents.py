@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from citebench.data.corpus.fingerprint import fingerprint
+from citebench.data.corpus.fingerprint import fingerprint, telling_columns
 
-_TEXT, _NUMBER, _NAMES = pl.String(), pl.Int32(), pl.List(pl.String)
+_TEXT = pl.String()
+_NUMBER = pl.Int32()
+_NAMES = pl.List(pl.String)
 SCHEMAS: dict[str, dict[str, pl.DataType]] = {
     "papers": {"id": _TEXT, "title": _TEXT, "abstract": _TEXT, "authors": _NAMES, "year": _NUMBER},
     "references": {
@@ -35,6 +37,15 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
         "end": _NUMBER,
     },
 }
+# What every fingerprint covers. A new column goes into the schemas above, and never here.
+_ORIGINAL_COLUMNS = {
+    "papers": ("id", "title", "abstract", "authors", "year"),
+    "references": ("id", "slot", "title", "analytic", "authors", "year", "venue", "official"),
+    "sections": ("id", "section", "number", "heading"),
+    "sentences": ("id", "sentence", "section", "kind", "text"),
+    "mentions": ("id", "slot", "sentence", "start", "end"),
+    "answers": ("id", "part", "year", "sources"),
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,18 +55,23 @@ class Documents:
     Attributes
     ----------
     papers
-        `title`, `abstract`, `authors` and `year`: that of the header or, failing it, of the newest reference.
+        `title`, `abstract`, `authors` and `year`. The year is that of the header or, failing it,
+        of the newest reference.
     references
-        `slot` (the N of `bN`), `title`, `authors`, `year` and `venue`. `analytic` is false where the
-        entry was not read as an article, as with books and many preprints. `official` is false for the
-        entries after the last article, which PST-Bench does not score.
+        `slot` (the N of `bN`), `title`, `authors`, `year` and `venue`. `analytic` is false where
+        the entry was not read as an article, as with books and many preprints. `official` is false
+        for the entries after the last article, which PST-Bench does not score.
     sections, sentences
-        Numbered from 0 in each paper. A sentence's `kind` is abstract, body, back, figure, note or formula.
+        Numbered from 0 in each paper. A sentence's `kind` is abstract, body, back, figure, note or
+        formula.
     mentions
         Where a reference is cited: a `sentence`, and the characters from `start` to `end` in it.
         `slot` is null if the marker names no entry.
     answers
-        Of a labelled release: each paper's `part`, `year` and the titles of its `sources`. No subset holds them.
+        Of a labelled release: each paper's `part`, `year` and the titles of its `sources`. No
+        subset holds them.
+    simulated
+        Whether the data is made up, which every output then says.
     """
 
     papers: pl.DataFrame
@@ -74,10 +90,11 @@ class Documents:
 
     @property
     def tables(self) -> list[pl.DataFrame]:
+        """All tables but the answers."""
         return [getattr(self, name) for name in SCHEMAS]
 
     def subset(self, ids: pl.Series) -> "Documents":
-        """Only these papers, without any answers."""
+        """Only the papers with these `ids`, without any answers."""
         chosen = pl.col("id").is_in(ids.implode())
         return Documents(
             **{name: getattr(self, name).filter(chosen) for name in SCHEMAS},
@@ -86,6 +103,7 @@ class Documents:
 
     @staticmethod
     def join(parts: list["Documents"]) -> "Documents":
+        """The papers of all `parts`, without any answers."""
         tables = {
             name: pl.concat([getattr(part, name) for part in parts], rechunk=True)
             for name in SCHEMAS
@@ -99,4 +117,9 @@ class Documents:
         )
 
     def fingerprint(self) -> str:
-        return fingerprint([*self.tables, *([] if self.answers is None else [self.answers])])
+        """A hash of the content, whatever files it came from."""
+        return fingerprint(
+            telling_columns(table, _ORIGINAL_COLUMNS.get(name, ()))
+            for name in (*SCHEMAS, "answers")
+            if (table := getattr(self, name)) is not None
+        )

@@ -1,31 +1,46 @@
 """Opens a data set by name or path."""
 
 import os
-from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from citebench import __version__
-from citebench._support.files import cache_dir, digest, imported
-from citebench._support.progress import log
+from citebench._support.arguments import checked
+from citebench._support.files import imported, user_path
+from citebench._support.frames import Frame, as_frame, is_frame
 from citebench.data.corpus import Corpus, store
-from citebench.data.corpus.build import check_last_full_year
+from citebench.data.corpus.assembly import with_last_full_year
 from citebench.data.corpus.store import Content
-from citebench.data.datasets.download import fetch_files
-from citebench.data.formats.batch import Reading, gather
+from citebench.data.datasets.named import cache_file, content_of, parsed_once
+from citebench.data.formats import readers
 from citebench.data.formats.pst import source_files
-from citebench.errors import CitebenchError, blame, unknown_name
-from citebench.hooks import DatasetSpec, Spec
-from citebench.registry import find, load, registry
+from citebench.errors import CitebenchError, unknown_name
+from citebench.hooks import DatasetSpec
+from citebench.registry import find, registry
 
 AnyContent = TypeVar("AnyContent", bound=Content)
-_PATH_FORMATS = {"corpus": "csv", "documents": "tei", "sentiments": "polarities"}
+_PATH_FORMATS = {"corpus": readers.TABLES, "documents": "tei", "sentiments": "polarities"}
+# The name of data that comes from memory.
+_UNNAMED = "corpus"
 
 
 @dataclass(frozen=True)
 class Dataset(Generic[AnyContent]):
-    """A corpus with its name and, if it has them, its default years."""
+    """Data with its name and its defaults.
+
+    Attributes
+    ----------
+    name
+        What results are filed under.
+    corpus
+        The data: a `Corpus`, `Documents` or `Sentiments`.
+    horizon, test_year
+        The defaults of the forecasting tasks, if it has any.
+    credit
+        Who made it.
+    cohorts
+        How many years of new papers `cold-start` tests, up to the test year.
+    """
 
     name: str
     corpus: AnyContent
@@ -35,28 +50,35 @@ class Dataset(Generic[AnyContent]):
     cohorts: int = 1
 
 
-Data = str | Path | Content | Dataset[Any]
+Data = str | Path | Content | Dataset[Any] | Frame
 
 
+@checked
 def open_dataset(
     data: Data, last_full_year: int | None = None, *, holds: str | None = None
 ) -> Dataset[Any]:
-    """Open a registered or imported name, or else a path; `./name` is always a path.
+    """Open data, and return it with its name and its default years.
 
-    `holds` is the kind of data that is wanted. Without it, a path and `demo` mean papers and citations.
+    Parameters
+    ----------
+    data
+        A registered or imported name, or else a path; `./name` is always a path. Or a corpus, or a
+        polars or pandas data frame, which is read like a file of its content.
+    last_full_year
+        The last year whose citations are complete, instead of the data's own.
+    holds
+        The kind of data that is wanted: `corpus`, `documents` or `sentiments`. Without it, a path
+        and `demo` mean papers and citations.
     """
+    if holds is not None and holds not in store.KINDS:
+        raise unknown_name("kind of data", holds, store.KINDS)
     dataset = _open(data, holds)
-    corpus = dataset.corpus
-    if holds and not isinstance(corpus, store.KINDS[holds]):
-        raise _for_other_tasks(dataset.name, store.kind_of(corpus))
-    if (
-        last_full_year is None
-        or not isinstance(corpus, Corpus)
-        or last_full_year == corpus.last_full_year
-    ):
+    content = dataset.corpus
+    if holds and not isinstance(content, store.KINDS[holds]):
+        raise _for_other_tasks(dataset.name, store.kind_of(content))
+    if not isinstance(content, Corpus) or last_full_year in {None, content.last_full_year}:
         return dataset
-    check_last_full_year(last_full_year, corpus.first_counted_year, corpus.last_year)
-    return replace(dataset, corpus=replace(corpus, last_full_year=last_full_year), test_year=None)
+    return replace(dataset, corpus=with_last_full_year(content, last_full_year), test_year=None)
 
 
 def _for_other_tasks(name: str, holds: str) -> CitebenchError:
@@ -70,76 +92,49 @@ def _open(data: Data, holds: str | None) -> Dataset[Any]:
     if isinstance(data, Dataset):
         return data
     if isinstance(data, Content):
-        return Dataset("corpus", data)
+        return Dataset(_UNNAMED, data)
+    if is_frame(data) and holds != "documents":
+        return Dataset(_UNNAMED, _read(as_frame(data, "The data frame"), holds))
     if not isinstance(data, str | Path):
+        given = "" if holds == "documents" else " a data frame,"
         raise CitebenchError(
-            f"The data is a {type(data).__name__}. Give a name, a path, or what build_corpus returns."
+            f"The data is a {type(data).__name__}. Give a name, a path,{given} or what "
+            "build_corpus or open_dataset returns."
         )
     if named := [spec for spec in registry().datasets if spec.name == data]:
-        spec = next((spec for spec in named if holds in {None, spec.holds}), None)
-        if spec is None:
-            raise _for_other_tasks(named[0].name, named[0].holds)
-        content = store.load(fetch(spec.name)) if spec.format else _content_from(spec)
-        return Dataset(spec.name, content, spec.horizon, spec.test_year, spec.credit, spec.cohorts)
-    path = imported().get(data) if isinstance(data, str) else None
-    path = path or Path(os.path.expanduser(data))  # noqa: PTH111  (pathlib raises for an unknown user)
-    if not data or not os.path.exists(path):  # noqa: PTH110  (and for text too long to be a name)
-        raise unknown_name(
-            "data set or path",
-            str(data),
-            [*(spec.name for spec in registry().datasets), *imported()],
-        )
+        return _open_registered(named, holds)
+    if isinstance(data, str) and data in imported():
+        return Dataset(data, store.load(imported()[data]))
+    path = user_path(data)
+    if not data or not os.path.exists(path):  # noqa: PTH110  (pathlib raises for overlong text)
+        names = [*(spec.name for spec in registry().datasets), *imported()]
+        raise unknown_name("data set or path", str(data), names)
+    return _open_path(path, holds)
+
+
+def _open_registered(named: list[DatasetSpec], holds: str | None) -> Dataset[Any]:
+    spec = next((spec for spec in named if holds in {None, spec.holds}), None)
+    if spec is None:
+        raise _for_other_tasks(named[0].name, named[0].holds)
+    content = content_of(spec)
+    return Dataset(spec.name, content, spec.horizon, spec.test_year, spec.credit, spec.cohorts)
+
+
+def _open_path(path: Path, holds: str | None) -> Dataset[Any]:
     name = path.resolve().name if path.is_dir() else Path(path.name.removesuffix(".gz")).stem
     if path.suffix == store.SUFFIX and path.is_file():
         return Dataset(name, store.load(path))
-    format_name = _PATH_FORMATS[holds or "corpus"]
     if holds != "documents" or path.is_file():
-        return Dataset(name, _read(format_name, path))
+        return Dataset(name, _read(path, holds))
     # Thousands of XML files take a while, so they are parsed once.
     stamps = [
         (str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns)
         for file in source_files(path)
     ]
-    return Dataset(name, store.load(_parsed(name, stamps, lambda: _read(format_name, path))))
+    return Dataset(name, parsed_once(cache_file(name, stamps), lambda: _read(path, holds)))
 
 
-def _read(format_name: str, path: Path) -> Content:
-    spec = find("format", format_name, registry().formats)
-    if not spec.streams:
-        return _content_from(spec, path)
-    with blame(f"Reading with {spec.name!r} failed"):
-        return gather(load(spec)([path], Reading()))
-
-
-def _content_from(spec: Spec, *arguments: Path) -> Content:
-    with blame(f"Reading with {spec.name!r} failed"):
-        content = load(spec)(*arguments)
-    if not isinstance(content, Content):
-        raise CitebenchError(f"{spec.target} returned {type(content).__name__}, not a Corpus.")
-    return content
-
-
-def _parsed(name: str, source: object, parse: Callable[[], Content]) -> Path:
-    path = cache_dir() / "corpora" / f"{name}-{digest([__version__, source])}{store.SUFFIX}"
-    if not path.is_file():
-        store.save(parse(), path)
-    return path
-
-
-def fetch(name: str) -> Path:
-    """Download, check and parse a named data set, once. Returns the file of the parsed corpus."""
-    spec: DatasetSpec = find("data set", name, registry().datasets)
-    if (format_name := spec.format) is None:
-        raise CitebenchError(f"{name!r} is made on the spot and has nothing to fetch.")
-    files = load(spec)()
-
-    def parse() -> Content:
-        downloads = cache_dir() / "downloads" / name
-        fetch_files(files, downloads, spec.mirror_folder or name)
-        log.info("Reading %s", name)
-        content = _read(format_name, downloads)
-        if isinstance(content, Corpus) and spec.last_full_year:
-            return replace(content, last_full_year=spec.last_full_year)
-        return content
-
-    return _parsed(name, [asdict(spec), [file.hashes for file in files]], parse)
+def _read(source: Path | Frame, holds: str | None) -> Content:
+    return readers.read(
+        find("format", _PATH_FORMATS[holds or "corpus"], registry().formats), source
+    )

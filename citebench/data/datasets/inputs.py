@@ -5,6 +5,7 @@ from pathlib import Path
 
 from citebench._support.files import cache_dir, imported, user_path
 from citebench._support.outputs import same_file
+from citebench.data.datasets.named import downloads_of
 from citebench.data.formats import polarities, pst, sheets
 from citebench.registry import registry
 
@@ -19,7 +20,7 @@ def is_input(path: Path, data: object, holds: str = "corpus") -> bool:
     if not isinstance(data, str | Path):
         return False
     if named := [spec for spec in registry().datasets if spec.name == data]:
-        folders = [cache_dir() / "corpora", cache_dir() / "downloads"]
+        folders = [cache_dir() / "corpora", *map(downloads_of, named)]
         if mirror := os.environ.get("CITEBENCH_MIRROR"):
             folders += [user_path(mirror) / (spec.mirror_folder or spec.name) for spec in named]
         return any(path.resolve().is_relative_to(folder.resolve()) for folder in folders)

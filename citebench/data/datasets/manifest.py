@@ -7,35 +7,41 @@ from citebench.hooks import RemoteFile
 
 
 def _listed(name: str) -> list[RemoteFile]:
-    entries = json.loads(
-        (files("citebench.data.datasets") / "manifests" / f"{name}.json").read_bytes()
-    )
+    manifest = files("citebench.data.datasets") / "manifests" / f"{name}.json"
+    entries = json.loads(manifest.read_bytes())
     return [RemoteFile(**entry) for entry in entries]
 
 
 def vispub() -> list[RemoteFile]:
+    """The files of `vispub`."""
     return _listed("vispub")
 
 
 def hepth() -> list[RemoteFile]:
+    """The files of `hepth`."""
     return _listed("hepth")
 
 
 def arxiv() -> list[RemoteFile]:
+    """The files of `arxiv`."""
     return _listed("arxiv")
 
 
 def arxiv_1996() -> list[RemoteFile]:
+    """The files of `arxiv-1996`."""
     return [file for file in arxiv() if file.name <= "pscp-1996.csv"]
 
 
 def pst() -> list[RemoteFile]:
+    """The files of `pst`."""
     return _listed("pst")
 
 
 def athar_context() -> list[RemoteFile]:
+    """The files of `athar-context`."""
     return _listed("athar-context")
 
 
 def athar_sentiment() -> list[RemoteFile]:
+    """The files of `athar-sentiment`."""
     return _listed("athar-sentiment")

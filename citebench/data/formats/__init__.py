@@ -1,1 +1,1 @@
-"""Readers: one function per source format, from a folder of files to a `Corpus`."""
+"""Readers, one for each format of source. Whatever is peculiar to a source is known only here."""

@@ -1,26 +1,22 @@
-"""AMiner's citation network: the `#*` text of the early versions, and the JSON of versions 10 and later."""
+"""AMiner's citation network: the `#*` text of early versions, and the JSON from version 10 on."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
 
-from citebench.data.formats import records
+from citebench.data.formats import files, records
 from citebench.data.formats.batch import (
     JOINER,
     Batch,
     Chunks,
     Reading,
-    files_in,
-    is_data,
     joined,
     text_table,
     uninverted,
 )
-from citebench.data.formats.table import open_file, reading
 
 _COLUMNS = (
     "id",
@@ -50,16 +46,17 @@ _TAGS = (
     "#o",
 )
 _SAME_AS = {"#year": "#t", "#conf": "#c"}
+_BYTES_TO_TELL_TEXT = 1000
 
 
-class Author(Struct, gc=False):
+class _Author(Struct, gc=False):
     id: str | int | None = None
     _id: str | None = None
     name: str | None = None
     org: str | None = None
 
 
-class Named(Struct, gc=False):
+class _Named(Struct, gc=False):
     """A venue or a field of study."""
 
     raw: str | None = None
@@ -67,76 +64,78 @@ class Named(Struct, gc=False):
     name_d: str | None = None
 
 
-class Inverted(Struct, rename="pascal", gc=False):
+class _Inverted(Struct, rename="pascal", gc=False):
     inverted_index: dict[str, list[int]] | None = None
 
 
-class Paper(Struct, gc=False):
+class _Paper(Struct, gc=False):
     id: str | int | None = None
     _id: str | None = None
     year: int | float | str | None = None
     title: str | None = None
     abstract: str | None = None
-    indexed_abstract: Inverted | str | None = None
-    venue: Named | str | None = None
-    authors: list[Author | str | None] | None = None
+    indexed_abstract: _Inverted | str | None = None
+    venue: _Named | str | None = None
+    authors: list[_Author | str | None] | None = None
     keywords: list[str | None] | None = None
-    fos: list[Named | str | None] | None = None
+    fos: list[_Named | str | None] | None = None
     references: list[str | int] | None = None
 
 
-def chunks(paths: Sequence[Path], options: Reading) -> Chunks:
-    for path in files_in(paths, is_data):
-        with reading(path), open_file(path, "rb") as file:
-            opening = file.read(1000)
+def chunks(paths: Sequence[Path], reading: Reading) -> Chunks:
+    """The batches of the files and folders in `paths`. `reading` may allow broken records."""
+    for path in files.files_in(paths, files.is_data):
+        with files.reading(path), files.open_file(path, "rb") as file:
+            opening = file.read(_BYTES_TO_TELL_TEXT)
         # Some versions begin with the number of records, or with a byte-order mark.
         if re.match(rb"[^{]*?#(\*|index)", opening):
-            yield from _text_chunks(path, options.skip_broken)
+            yield from _text_chunks(path, reading.skip_broken)
         else:
-            yield from (
-                partial(_from_json, block, options.skip_broken) for block in records.blocks(path)
-            )
+            for block in records.blocks(path):
+                yield partial(_from_json, block, reading.skip_broken)
 
 
 def _from_json(block: records.Block, skip_broken: bool) -> Batch:
-    dropped, rows = Counter[str](), []
-    for paper in block.decode(Paper, skip_broken, dropped):
-        authors, places = [], []
-        for author in paper.authors or ():
-            if type(author) is Author:
-                # Version 14 leaves many ids empty, and those authors are not one person.
-                authors.append(str(author.id or author._id or author.name or ""))
-                places.append(author.org or "")
-            elif author:
-                authors.append(str(author))
-        inverted, name = paper.indexed_abstract, paper._id if paper.id is None else paper.id
-        fields = joined(map(_name, paper.fos)) if paper.fos else None
-        rows.append(
-            (
-                None if name is None else str(name),
-                str(paper.year),
-                paper.title,
-                paper.abstract
-                or (
-                    uninverted(inverted.inverted_index) if isinstance(inverted, Inverted) else None
-                ),
-                _name(paper.venue),
-                JOINER.join(authors),
-                JOINER.join(places),
-                joined(paper.keywords or ()) or fields,
-                fields,
-                JOINER.join(map(str, paper.references or ())),
-            )
-        )
-    return Batch(text_table(rows, _COLUMNS), dropped=dropped)
+    broken: list[str] = []
+    rows = [_row_of_json(paper) for paper in block.decode(_Paper, skip_broken, broken)]
+    return Batch(text_table(rows, _COLUMNS), broken=broken)
 
 
-def _name(thing: Named | str | None) -> str | None:
-    return thing.raw or thing.name_d or thing.name if isinstance(thing, Named) else thing
+def _row_of_json(paper: _Paper) -> tuple[str | None, ...]:
+    authors, places = [], []
+    for author in paper.authors or ():
+        if type(author) is _Author:
+            # Version 14 leaves many ids empty, and those authors are not one person.
+            authors.append(str(author.id or author._id or author.name or ""))
+            places.append(author.org or "")
+        elif author:
+            authors.append(str(author))
+    abstract = paper.abstract
+    if not abstract and isinstance(paper.indexed_abstract, _Inverted):
+        abstract = uninverted(paper.indexed_abstract.inverted_index)
+    fields = joined(map(_name, paper.fos)) if paper.fos else None
+    return (
+        paper._id if paper.id is None else str(paper.id),
+        str(paper.year),
+        paper.title,
+        abstract,
+        _name(paper.venue),
+        JOINER.join(authors),
+        JOINER.join(places),
+        joined(paper.keywords or ()) or fields,
+        fields,
+        JOINER.join(map(str, paper.references or ())),
+    )
+
+
+def _name(thing: _Named | str | None) -> str | None:
+    if isinstance(thing, _Named):
+        return thing.raw or thing.name_d or thing.name
+    return thing
 
 
 def _text_chunks(path: Path, skip_broken: bool) -> Chunks:
-    with reading(path), open_file(path) as file:
+    with files.reading(path), files.open_file(path) as file:
         line = 1
         while lines := file.readlines(records.BLOCK_BYTES):
             # On to the empty line that ends the record.
@@ -147,27 +146,37 @@ def _text_chunks(path: Path, skip_broken: bool) -> Chunks:
 
 
 def _from_text(text: str, path: Path, first_line: int, skip_broken: bool) -> Batch:
-    dropped, rows = Counter[str](), []
+    rows, broken = [], []
+    for line, values, references in _text_records(text, first_line):
+        if "#index" not in values:
+            broken.append(records.broken_record(path, line, "it has no #index", skip_broken))
+            continue
+        names = values.get("#@", "")
+        authors = names.replace(";" if ";" in names else ",", JOINER)
+        places = values.get("#o", "").replace(";", JOINER)
+        texts = (values.get(tag) for tag in ("#index", "#t", "#*", "#!", "#c"))
+        rows.append((*texts, authors, places, "", "", joined(references)))
+    return Batch(text_table(rows, _COLUMNS), broken=broken)
+
+
+def _text_records(text: str, first_line: int) -> Iterator[tuple[int, dict[str, str], list[str]]]:
+    """Each record's first line, its values by tag, and its references."""
     values: dict[str, str] = {}
     references: list[str] = []
-    start, tag = first_line, ""
+    start = first_line
+    last_tag = ""
     for number, line in enumerate([*text.split("\n"), ""], first_line):
-        found = next((each for each in _TAGS if line.startswith(each)), None)
-        found_as = _SAME_AS.get(found or "", found)
-        if values and (not line.strip() or found_as in values):
-            if "#index" not in values:
-                records.broken(path, start, "it has no #index", skip_broken, dropped)
-            else:
-                names, places = values.get("#@", ""), values.get("#o", "").replace(";", JOINER)
-                authors = names.replace(";" if ";" in names else ",", JOINER)
-                texts = (values.get(each) for each in ("#index", "#t", "#*", "#!", "#c"))
-                rows.append((*texts, authors, places, "", "", joined(references)))
+        written = next((each for each in _TAGS if line.startswith(each)), "")
+        tag = _SAME_AS.get(written, written)
+        # A record ends at an empty line, or where one of its tags comes again.
+        if values and (not line.strip() or tag in values):
+            yield start, values, references
             values, references = {}, []
-        if found == "#%":
-            references.append(line[2:].strip())
-        elif found and found_as:
-            start, tag = start if values else number, found_as
-            values[tag] = line[len(found) :]
+        if tag == "#%":
+            references.append(line.removeprefix(tag).strip())
+        elif tag:
+            start = start if values else number
+            values[tag] = line.removeprefix(written)
+            last_tag = tag
         elif values:
-            values[tag] += f" {line}"
-    return Batch(text_table(rows, _COLUMNS), dropped=dropped)
+            values[last_tag] += f" {line}"

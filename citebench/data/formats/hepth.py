@@ -16,25 +16,32 @@ _JOURNAL_YEARS = (
     re.compile(r"\((?:[^()]*\D)?(199\d|200\d)\)"),
     re.compile(r"(?<![\d-])(199\d|200\d)(?![\d-])"),
 )
+# An id has seven digits, and begins with two of its year. arXiv opened in 1991.
+_ID_DIGITS = 7
+_FIRST_SHORT_YEAR = 91
 
 
 def read(folder: Path) -> Corpus:
-    """Read the archive of `.abs` files and the citation lists."""
+    """The corpus of a `folder` with the archive of `.abs` files and the lists of citations."""
     papers = []
     with tarfile.open(folder / "cit-HepTh-abstracts.tar.gz") as archive:
         for member in archive:
             if member.name.endswith(".abs") and (file := archive.extractfile(member)):
-                papers.append(
-                    parse_abstract(PurePosixPath(member.name).stem, file.read().decode("latin-1"))
-                )
-    lines = map(str.split, (folder / "alg_phys-cite.txt").read_text(encoding="ascii").splitlines())
-    pairs = [(ids[0].zfill(7), cited.zfill(7)) for ids in lines for cited in ids[1:]]
+                text = file.read().decode("latin-1")
+                papers.append(parse_abstract(PurePosixPath(member.name).stem, text))
+    pairs = []
+    for line in (folder / "alg_phys-cite.txt").read_text(encoding="ascii").splitlines():
+        ids = [number.zfill(_ID_DIGITS) for number in line.split()]
+        pairs += [(ids[0], cited) for cited in ids[1:]]
     citations = pl.DataFrame(pairs, schema=["citing", "cited"], orient="row")
     return build_corpus(pl.DataFrame(papers, infer_schema_length=None), citations)
 
 
 def parse_abstract(number: str, text: str) -> dict[str, object]:
-    """One paper's row. The `From:` line holds an e-mail address and is never read."""
+    """The row of the paper with this `number`, from the `text` of its file.
+
+    The `From:` line holds an e-mail address, and is never read.
+    """
     _, *blocks = _BLOCK_END.split(text)
     blocks = [block for block in blocks if block.strip()]
     fields = {
@@ -48,7 +55,7 @@ def parse_abstract(number: str, text: str) -> dict[str, object]:
     short_year = int(number[:2])
     return {
         "id": number,
-        "year": short_year + (1900 if short_year > 90 else 2000),
+        "year": short_year + (1900 if short_year >= _FIRST_SHORT_YEAR else 2000),
         "title": fields.get("Title"),
         "abstract": " ".join(" ".join(blocks[start:]).split()),
         "authors": author_keys(fields.get("Author", "")),

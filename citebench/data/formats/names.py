@@ -10,20 +10,15 @@ _NOT_A_NAME = {"jr", "sr", "ii", "iii", "et", "al"}
 
 
 def author_keys(byline: str) -> list[str]:
-    """Each author as first initial and surname, so that "Edward Witten" and "E.Witten" meet."""
+    """Each author of a `byline` as initial and surname, so "Edward Witten" and "E.Witten" meet."""
     removed = 1
     while removed:  # affiliations stand in brackets, which may nest
         byline, removed = _BRACKETED.subn(" ", byline)
     keys = []
     for name in _BETWEEN_NAMES.split(byline):
-        plain = (
-            unicodedata.normalize("NFKD", _TEX_ACCENT.sub("", name))
-            .encode("ascii", "ignore")
-            .decode()
-        )
-        words = [
-            word for word in re.findall(r"[a-z][a-z-]*", plain.lower()) if word not in _NOT_A_NAME
-        ]
+        decomposed = unicodedata.normalize("NFKD", _TEX_ACCENT.sub("", name))
+        plain = decomposed.encode("ascii", "ignore").decode().lower()
+        words = [word for word in re.findall(r"[a-z][a-z-]*", plain) if word not in _NOT_A_NAME]
         if words:
             keys.append(f"{words[0][0]} {words[-1]}" if len(words) > 1 else words[0])
     return keys

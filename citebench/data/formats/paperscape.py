@@ -11,7 +11,7 @@ _FIELDS = ["id", "categories", "found", "listed", "cited", "authors", "title"]
 
 
 def read(folder: Path) -> Corpus:
-    """Read every `pscp-<year>.csv`. A paper's first category serves as its venue."""
+    """The corpus of every `pscp-<year>.csv` in a `folder`. The first category is the venue."""
     table = pl.concat(_read_year(path) for path in sorted(folder.glob("pscp-*.csv")))
     authors = pl.Series("authors", map(author_keys, table["authors"]), dtype=pl.List(pl.String))
     papers = table.with_columns(authors, venue=pl.col("categories").str.split(",").list.first())

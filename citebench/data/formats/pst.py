@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -19,6 +20,9 @@ _PARTS = {
 }
 _SUFFIX = re.compile(r"(\.grobid)?(\.tei\.xml|\.xml|\.tei)$", re.IGNORECASE)
 _FILES_AT_ONCE = 200
+_ANSWERS = pl.Schema(
+    {"id": pl.String(), "part": pl.String(), "year": pl.Int32(), "sources": pl.List(pl.String)}
+)
 
 
 def takes(folder: Path, file: Path) -> bool:
@@ -34,37 +38,42 @@ def source_files(folder: Path) -> list[Path]:
 
 
 def read(path: Path) -> Documents:
-    """Of a release, only the papers that its lists name are read."""
+    """The papers of the file or folder at `path`. Of a release, only those that its lists name."""
     files = source_files(path) if path.is_dir() else [path]
-    lists = {_PARTS[file.name]: file for file in files if file.name in _PARTS}
+    texts = _by_id([file for file in files if file.name not in _PARTS])
+    if not texts:
+        raise CitebenchError(f"{path} holds no TEI file (*.xml). GROBID makes them from PDFs.")
+    names = sorted(texts)
+    answers = None
+    if lists := {_PARTS[file.name]: file for file in files if file.name in _PARTS}:
+        answers = pl.concat(_answers(part, file) for part, file in lists.items()).sort("id")
+        _check_listed(answers["id"], texts, path)
+        names = answers["id"].to_list()
+    batches = [
+        {name: texts[name] for name in names[start : start + _FILES_AT_ONCE]}
+        for start in range(0, len(names), _FILES_AT_ONCE)
+    ]
+    return replace(Documents.join(list(map_in_workers(_read_files, batches))), answers=answers)
+
+
+def _by_id(files: list[Path]) -> dict[str, Path]:
     texts: dict[str, Path] = {}
-    for file in (file for file in files if file.name not in _PARTS):
+    for file in files:
         other = texts.setdefault(_SUFFIX.sub("", file.name), file)
         if other != file and other.read_bytes() != file.read_bytes():
             raise CitebenchError(
                 f"{other} and {file} differ, but their names give them the same id. Rename one."
             )
-    if not texts:
-        raise CitebenchError(f"{path} holds no TEI file (*.xml). GROBID makes them from PDFs.")
-    answers = (
-        pl.concat(_answers(part, file) for part, file in lists.items()).sort("id")
-        if lists
-        else None
-    )
-    names = sorted(texts) if answers is None else answers["id"].to_list()
-    if missing := [name for name in names if name not in texts]:
+    return texts
+
+
+def _check_listed(ids: pl.Series, texts: dict[str, Path], path: Path) -> None:
+    if missing := [name for name in ids if name not in texts]:
         raise CitebenchError(
             f"{path} lacks the TEI files of {len(missing):,} papers, such as {first_few(missing)}."
         )
-    if answers is not None and (twice := answers.filter(pl.col("id").is_duplicated())).height:
-        raise CitebenchError(
-            f"The lists in {path} name a paper twice: {first_few(twice['id'].unique())}."
-        )
-    starts = range(0, len(names), _FILES_AT_ONCE)
-    batches = [
-        {name: texts[name] for name in names[start : start + _FILES_AT_ONCE]} for start in starts
-    ]
-    return replace(Documents.join(list(map_in_workers(_read_files, batches))), answers=answers)
+    if len(twice := ids.filter(ids.is_duplicated()).unique(maintain_order=True)):
+        raise CitebenchError(f"The lists in {path} name a paper twice: {first_few(twice)}.")
 
 
 def _read_files(files: dict[str, Path]) -> Documents:
@@ -72,27 +81,20 @@ def _read_files(files: dict[str, Path]) -> Documents:
 
 
 def _answers(part: str, path: Path) -> pl.DataFrame:
-    """Nothing else is read: the annotators' notes and serial numbers give the answer away."""
     try:
-        rows = [
-            (
-                paper["_id"],
-                part,
-                int(year)
-                if (year := str(paper.get("year")).removesuffix(".0")).isdecimal()
-                else None,
-                [source["title"] or "" for source in paper["refs_trace"]]
-                if part == "labelled"
-                else [],
-            )
-            for paper in json.loads(path.read_bytes(), parse_constant=lambda _: None)
-        ]
+        papers = json.loads(path.read_bytes(), parse_constant=lambda _: None)
+        rows = [_answer(paper, part) for paper in papers]
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise CitebenchError(
             f"{path} is not a list of PST papers: {type(error).__name__}: {error}"
         ) from error
-    return pl.DataFrame(
-        rows,
-        {"id": pl.String, "part": pl.String, "year": pl.Int32, "sources": pl.List(pl.String)},
-        orient="row",
-    )
+    return pl.DataFrame(rows, _ANSWERS, orient="row")
+
+
+def _answer(paper: dict[str, Any], part: str) -> tuple[str, str, int | None, list[str]]:
+    """Nothing else is read: the annotators' notes and serial numbers give the answer away."""
+    name = paper["_id"]
+    year = str(paper.get("year")).removesuffix(".0")
+    sources = paper["refs_trace"] if part == "labelled" else []
+    titles = [source["title"] or "" for source in sources]
+    return name, part, int(year) if year.isdecimal() else None, titles

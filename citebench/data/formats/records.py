@@ -1,7 +1,6 @@
-"""JSON records in a stream: one on each line, in an array, or indented, and with MongoDB's `NumberInt(...)`."""
+"""JSON records in a stream: one a line, in an array, or indented with MongoDB's `NumberInt()`."""
 
 import codecs
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +12,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from citebench.data.corpus import Ints
-from citebench.data.formats.table import open_file, reading
+from citebench.data.formats.files import open_file, reading
 from citebench.errors import CitebenchError
 
 BLOCK_BYTES = 12_000_000
@@ -24,54 +23,69 @@ _NEWLINE, _SPACE, _QUOTE, _COMMA, _BACKSLASH, _LEFT, _RIGHT = b'\n ",\\()'
 _OPEN_LIST, _CLOSE_LIST, _OPEN, _CLOSE, _CAPITAL_N = b"[]{}N"
 _SPECIAL = np.isin(np.arange(256), [_QUOTE, _BACKSLASH, _NEWLINE])
 _NUMBER = np.frombuffer(b"Number", np.uint8)
+# `NumberInt(` and `NumberLong(`
+_SHORT_WRAPPER, _LONG_WRAPPER = 10, 11
+_BYTES_IN_MB = 10**6
+_FIRST_SPANS = 1024
+# A record's first line is cut short only if it is longer than that of an indented record.
+_LONGEST_OPENING = 3
 
 
 @dataclass(frozen=True)
 class Block:
-    """A stretch of a file. `spans` has a row for each record in it: start, end, line and depth."""
+    """A stretch of the file at `path`.
+
+    `spans` has a row for each record in its `content`: start, end, line and depth.
+    """
 
     path: Path
     content: NDArray[np.uint8]
     spans: Ints
 
-    def decode(self, kind: type[Record], skip_broken: bool, dropped: Counter[str]) -> list[Record]:
-        decode, content, records = msgspec.json.Decoder(kind).decode, self.content.data, []
+    def decode(self, kind: type[Record], skip_broken: bool, broken: list[str]) -> list[Record]:
+        """Its records, each as this `kind`. If it may `skip_broken` ones, they go into `broken`."""
+        decode = msgspec.json.Decoder(kind).decode
+        content = self.content.data
+        records = []
         for start, end, line, depth in self.spans.tolist():
             try:
                 if depth > MAX_DEPTH:
                     raise ValueError(f"it is nested more than {MAX_DEPTH} deep")
                 records.append(decode(content[start:end]))
             except ValueError as error:
-                broken(self.path, line, str(error), skip_broken, dropped)
+                broken.append(broken_record(self.path, line, str(error), skip_broken))
         return records
 
 
-def broken(path: Path, line: int, cause: str, skip: bool, dropped: Counter[str]) -> None:
-    """Raise for a record that cannot be read or, if the user allows, count it."""
+def broken_record(path: Path, line: int, cause: str, skip: bool) -> str:
+    """A broken record's `path` and `line`, if the reader may `skip` it. Else raise its `cause`."""
+    place = f"{path}, line {line}"
     if not skip:
         raise CitebenchError(
-            f"{path}, line {line}, has a broken record: {cause}. --skip-broken leaves such records out."
+            f"{place}, has a broken record: {cause}. --skip-broken leaves such records out."
         )
-    dropped[f"broken: {path}, line {line}"] += 1
+    return place
 
 
 def blocks(path: Path, size: int | None = None) -> Iterator[Block]:
-    """The whole records in each `size` bytes of a file."""
+    """The whole records in each `size` bytes of the file at `path`."""
     with reading(path), open_file(path, "rb") as file:
-        rest, line, ended = (
-            np.frombuffer(file.read(3).removeprefix(codecs.BOM_UTF8), np.uint8),
-            1,
-            False,
-        )
+        opening = file.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8)
+        rest = np.frombuffer(opening, np.uint8)
+        line = 1
+        ended = False
         while not ended:
             content = np.empty(len(rest) + max(size or BLOCK_BYTES, len(rest)), np.uint8)
             content[: len(rest)] = rest
             more = file.readinto(content[len(rest) :].data)  # type: ignore[attr-defined]
-            content, ended = content[: len(rest) + more], not more
+            content = content[: len(rest) + more]
+            ended = not more
             spans, used, line = _find_records(content, line, ended)
-            if len(rest := content[used:]) > MAX_RECORD_BYTES:
+            rest = content[used:]
+            if len(rest) > MAX_RECORD_BYTES:
                 raise CitebenchError(
-                    f"{path}, line {line}, begins a record that does not end within {MAX_RECORD_BYTES // 10**6} MB."
+                    f"{path}, line {line}, begins a record that does not end within "
+                    f"{MAX_RECORD_BYTES // _BYTES_IN_MB} MB."
                 )
             if len(spans):
                 yield Block(path, content, spans)
@@ -79,9 +93,9 @@ def blocks(path: Path, size: int | None = None) -> Iterator[Block]:
 
 @njit(cache=True, nogil=True)
 def _find_records(text: NDArray[np.uint8], line: int, ended: bool) -> tuple[Ints, int, int]:
-    """The spans, and where and on which line the unfinished rest begins. The decoder finds what is broken."""
-    spans, place = np.empty((1024, 4), np.int64), 0
-    found = 0
+    """The spans, and the place and line of the unfinished rest. The decoder finds any fault."""
+    spans = np.empty((_FIRST_SPANS, 4), np.int64)
+    place = found = 0
     while place < len(text):
         if text[place] <= _SPACE or text[place] in (_COMMA, _OPEN_LIST, _CLOSE_LIST):
             line += text[place] == _NEWLINE
@@ -93,15 +107,17 @@ def _find_records(text: NDArray[np.uint8], line: int, ended: bool) -> tuple[Ints
         if found == len(spans):
             spans = np.concatenate((spans, spans))
         spans[found] = place, min(end, len(text)), line, depth
-        found, place, line = found + 1, end, line + lines
+        found += 1
+        place = end
+        line += lines
     return spans[:found], place, line
 
 
 @njit(cache=True, nogil=True)
 def _string_end(text: NDArray[np.uint8], start: int) -> int:
     """The closing quote, or the line break of a string that has none. Most of a file is strings."""
-    rest, escaped = text[start:], -1
-    for place, byte in enumerate(rest):
+    escaped = -1
+    for place, byte in enumerate(text[start:]):
         if _SPECIAL[byte]:
             if byte == _NEWLINE or (byte == _QUOTE and place != escaped):
                 return start + place
@@ -112,8 +128,10 @@ def _string_end(text: NDArray[np.uint8], start: int) -> int:
 
 @njit(cache=True, nogil=True)
 def _record_end(text: NDArray[np.uint8], start: int) -> tuple[int, int, int]:
-    """Where a record ends, its line breaks and its depth. Blanks the wrappers of numbers on the way."""
-    place, size, lines, depth, deepest = start, len(text), 0, 0, 0
+    """Where a record ends, its line breaks and its depth. Blanks the wrappers of numbers."""
+    place = start
+    size = len(text)
+    lines = depth = deepest = 0
     while place < size:
         byte = text[place]
         if byte == _QUOTE:
@@ -129,22 +147,29 @@ def _record_end(text: NDArray[np.uint8], start: int) -> tuple[int, int, int]:
                 return place + 1, lines, deepest
         elif byte == _NEWLINE:
             # A line that was cut short must not swallow the records after it.
-            following = text[place + 1 : place + 3]
-            if depth == 0 or (
-                lines == 0
-                and place > start + 3
-                and len(following) == 2
-                and (following[0] == _OPEN or (following[0] == _COMMA and following[1] == _OPEN))
-            ):
+            is_one_line = lines == 0 and place > start + _LONGEST_OPENING
+            if depth == 0 or (is_one_line and _begins_record(text, place + 1)):
                 return place, lines, deepest
             lines += 1
-        elif (
-            byte == _CAPITAL_N and place + 11 <= size and (text[place : place + 6] == _NUMBER).all()
-        ):
-            for length in (10, 11):
-                if text[place + length - 1] == _LEFT:
-                    text[place : place + length] = _SPACE
+        elif byte == _CAPITAL_N:
+            _blank_wrapper(text, place)
         elif byte == _RIGHT:
             text[place] = _SPACE
         place += 1
     return size, lines, deepest
+
+
+@njit(cache=True, nogil=True)
+def _begins_record(text: NDArray[np.uint8], place: int) -> bool:
+    """Whether a line opens with a brace, or with a comma and a brace."""
+    if place + 2 > len(text):
+        return False
+    return text[place] == _OPEN or (text[place] == _COMMA and text[place + 1] == _OPEN)
+
+
+@njit(cache=True, nogil=True)
+def _blank_wrapper(text: NDArray[np.uint8], place: int) -> None:
+    if place + _LONG_WRAPPER <= len(text) and (text[place : place + len(_NUMBER)] == _NUMBER).all():
+        for length in (_SHORT_WRAPPER, _LONG_WRAPPER):
+            if text[place + length - 1] == _LEFT:
+                text[place : place + length] = _SPACE

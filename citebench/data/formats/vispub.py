@@ -9,7 +9,7 @@ from citebench.data.corpus import Corpus, build_corpus
 
 
 def read(folder: Path) -> Corpus:
-    """Join the listed papers to their text, authors and track, on the lower-cased DOI."""
+    """The papers listed in a `folder`, joined by DOI to their text, authors and track."""
     listed = _by_doi(folder / "results/citations_references_vispubdata.csv", "DOI")
     authors = (
         _by_doi(folder / "results/DedupedAuthors-Papers-Position-Affiliation.csv", "Paper DOI")
@@ -27,9 +27,8 @@ def read(folder: Path) -> Corpus:
         .join(tracks, on="id", how="left")
         .with_columns(venue=pl.coalesce("track", "file"))
     )
-    references = listed.select(citing="id", cited=pl.col("citedPapers").str.split(";")).explode(
-        "cited"
-    )
+    cited = pl.col("citedPapers").str.split(";")
+    references = listed.select(citing="id", cited=cited).explode("cited")
     return build_corpus(papers, references.drop_nulls())
 
 
@@ -42,8 +41,8 @@ def _records(folder: Path) -> pl.DataFrame:
     records = [
         {
             "id": article["doi"].lower(),
-            # The conference's year; `publication_year` is that of the journal issue, often a year later.
-            "year": int(path.parts[-3]),
+            # The conference's year. The journal issue, in `publication_year`, is often later.
+            "year": int(path.parent.parent.name),
             "title": article.get("title"),
             "abstract": article.get("abstract"),
             "keywords": article.get("index_terms", {}).get("author_terms", {}).get("terms", []),
@@ -53,6 +52,5 @@ def _records(folder: Path) -> pl.DataFrame:
         for article in json.loads(path.read_bytes())["articles"]
         if "doi" in article
     ]
-    return pl.DataFrame(records, infer_schema_length=None).unique(
-        "id", keep="first", maintain_order=True
-    )
+    table = pl.DataFrame(records, infer_schema_length=None)
+    return table.unique("id", keep="first", maintain_order=True)

@@ -1,0 +1,264 @@
+"""Joins prepared batches into a corpus.
+
+Texts go straight to the store, and citations and counts wait until all papers are known. So an
+import holds only keys in memory.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+import polars as pl
+
+from citebench.data.corpus import store
+from citebench.data.corpus.assembly import full_year, plausibility
+from citebench.data.corpus.assembly.batch import DAY_TO_YEAR, CountedYears
+from citebench.data.corpus.assembly.filters import Filters
+from citebench.data.corpus.assembly.numbering import Numbering, number_papers
+from citebench.data.corpus.assembly.prepared import PreparedBatch
+from citebench.data.corpus.assembly.waiting import WaitingTables
+from citebench.data.corpus.build import link, refuse_repeats
+from citebench.data.corpus.columns import spread_sample
+from citebench.data.corpus.corpus import Dropped, Ints
+from citebench.data.corpus.counts import covered_years, tally
+from citebench.errors import CitebenchError, count_of
+
+TAKEN_AS_UNCITED = "papers without any yearly count, taken as uncited"
+_SAMPLE = 5000
+_CAUSES_NAMED = 5
+# The column that names the paper which a row of these tables belongs to.
+_OWNER = {"citations": "citing", "abstracts": "id"}
+
+
+@dataclass(frozen=True)
+class Report:
+    """What was kept of a source, and what was dropped. `import_data` describes the fields."""
+
+    records: int
+    papers: int
+    citations: int
+    first_year: int
+    last_year: int
+    last_full_year: int
+    counted: tuple[int, int] | None
+    dropped_records: dict[str, int]
+    broken_records: list[str]
+    dropped_citations: Dropped
+    notes: dict[str, int]
+
+
+class Assembler:
+    """Takes prepared batches, and leaves a corpus in its `destination`.
+
+    Parameters
+    ----------
+    destination
+        A file that is being written, or memory.
+    filters
+        Those that the batches were prepared with.
+    counts
+        Whether yearly counts from outside are kept.
+    trust
+        Whether data is taken as it is, however implausible.
+    """
+
+    def __init__(
+        self,
+        destination: store.Writer | store.Collector,
+        filters: Filters | None = None,
+        *,
+        counts: bool = True,
+        trust: bool = False,
+    ) -> None:
+        self._destination = destination
+        self._filters = filters or Filters()
+        self._keeps_counts = counts
+        self._trust = trust
+        self._waiting = WaitingTables(destination.scratch)
+        self._keys: list[pl.DataFrame] = []
+        self._sorted_keys: Ints | None = None
+        self._sizes = Counter[str]()
+        self._dropped = Counter[str]()
+        self._notes = Counter[str]()
+        self._years_seen = Counter[int]()
+        self._broken: list[str] = []
+        self._some_references: list[str] = []
+        self._strict = False
+        self._has_references = False
+        self._counted_years: Callable[[pl.DataFrame, int], CountedYears | None] | None = None
+
+    def add(self, part: PreparedBatch) -> None:
+        """Take the next `part`."""
+        self._sizes.update(records=part.records, without_counts=part.without_counts)
+        self._dropped += part.dropped
+        self._notes += part.notes
+        self._years_seen += part.years_seen
+        self._broken += part.broken
+        self._strict |= part.strict
+        self._has_references |= part.has_references
+        self._counted_years = part.counted_years or self._counted_years
+        if len(self._some_references) < _SAMPLE:
+            self._some_references += part.some_references
+        if part.keys is not None and part.keys.height:
+            if self._sorted_keys is not None:
+                raise CitebenchError("The reader must give all papers before what comes apart.")
+            self._keys.append(part.keys)
+        for name, stored in part.stored.items():
+            self._destination.add(name, stored)
+        for name, table in part.tables.items():
+            self._sizes[name] += table.height
+            # Most rows of a whole dump are of papers that a filter left out, and need not wait.
+            if part.keys is None and name in _OWNER and self._keys and not part.strict:
+                table = table.filter(self._is_kept(table[_OWNER[name]].to_numpy()))
+            self._waiting.add(name, table)
+
+    def _is_kept(self, keys: Ints) -> Ints:
+        if self._sorted_keys is None:
+            self._sorted_keys = np.sort(pl.concat(self._keys)["key"].to_numpy())
+        places = np.searchsorted(self._sorted_keys, keys).clip(max=len(self._sorted_keys) - 1)
+        return self._sorted_keys[places] == keys
+
+    def finish(self, last_full_year: int | None = None) -> Report:
+        """Write all that depends on the papers' rows. Without a `last_full_year`, find it."""
+        numbering, ids = self._number_papers()
+        years = numbering.papers["year"].to_numpy()
+        newest_day = int(numbering.papers["updated"].to_numpy().max())
+        has_counts = self._keeps_counts and self._sizes["counts"] > 0
+        if not (has_counts or self._has_references):
+            raise CitebenchError(
+                "The data has papers, but neither references nor yearly counts to use, so there "
+                "is nothing to learn from. Lifetime totals cannot stand in for them."
+            )
+        citations, dropped = self._add_citations(numbering, ids)
+        self._add_abstracts(numbering)
+        counted = None
+        if has_counts:
+            counted, found_year = self._add_counts(numbering, ids, newest_day)
+        else:
+            found_year = self._last_full_year_of_graph(numbering.papers, citations)
+        if last_full_year is None:
+            present = newest_day // DAY_TO_YEAR or date.today().year
+            last_full_year = min(found_year, present - 1, date.today().year - 1)
+        else:
+            first, last = counted or (int(years[0]), int(years[-1]))
+            full_year.check_last_full_year(last_full_year, first, last)
+        self._destination.facts.update(
+            last_full_year=last_full_year, dropped=dropped, counted=counted
+        )
+        return Report(
+            records=self._sizes["records"],
+            papers=len(years),
+            citations=citations.height,
+            first_year=int(years[0]),
+            last_year=int(years[-1]),
+            last_full_year=last_full_year,
+            counted=counted,
+            dropped_records=dict(self._dropped_records()),
+            broken_records=self._broken,
+            dropped_citations=dropped,
+            notes=dict(+self._notes),
+        )
+
+    def _dropped_records(self) -> Counter[str]:
+        return self._dropped + Counter(broken=len(self._broken))
+
+    def _number_papers(self) -> tuple[Numbering, pl.Series]:
+        """The numbering, and the ids: all of a person's table, and a sample of a dump's."""
+        if not self._keys:
+            raise self._nothing_kept()
+        records = pl.concat(self._keys)
+        self._keys = []
+        numbering, ids = number_papers(records, self._waiting, self._dropped)
+        if self._strict and self._dropped["repeated"]:
+            refuse_repeats(records["id"])
+        if ids.is_empty():
+            raise self._nothing_kept()
+        self._destination.add("order", numbering.papers.select("position"))
+        return numbering, ids if self._strict else pl.Series(spread_sample(ids, _SAMPLE).to_list())
+
+    def _nothing_kept(self) -> CitebenchError:
+        if not self._sizes["records"]:
+            return CitebenchError("The corpus has no papers.")
+        commonest = self._dropped_records().most_common(_CAUSES_NAMED)
+        causes = ", ".join(f"{count:,} {cause}" for cause, count in commonest)
+        records = count_of(self._sizes["records"], "record")
+        return CitebenchError(f"None of the {records} is kept: {causes}.")
+
+    def _add_citations(self, numbering: Numbering, ids: pl.Series) -> tuple[pl.DataFrame, Dropped]:
+        years, total = numbering.papers["year"].to_numpy(), self._sizes["citations"]
+        pairs = numbering.pairs(self._waiting.scan("citations")) if total else []
+        citations, dropped = link(pairs, total, years)
+        if not self._trust:
+            references = pl.Series(self._some_references, dtype=pl.String)
+            whole = self._strict and not self._filters.narrow
+            matched = total - dropped.unknown_id
+            plausibility.check_matches(matched, total, len(years), references, ids, whole=whole)
+            plausibility.check_direction(citations, years)
+        self._destination.add("citations", citations)
+        return citations, dropped
+
+    def _add_abstracts(self, numbering: Numbering) -> None:
+        unused = self._sizes["abstracts"]
+        for part in self._waiting.parts("abstracts"):
+            found = part.join(numbering.papers, left_on="id", right_on="key", maintain_order="left")
+            self._destination.add("abstracts", found.select("row", "abstract"))
+            unused -= found.height
+        self._notes["abstracts of no kept paper"] = unused
+
+    def _add_counts(
+        self, numbering: Numbering, ids: pl.Series, newest_day: int
+    ) -> tuple[tuple[int, int], int]:
+        """Store the yearly counts. Returns the years that they cover, and the last full one."""
+        counts, years = self._own_counts(numbering), numbering.papers["year"].to_numpy()
+        sums = counts.group_by("year").agg(pl.col("count").cast(pl.Int64).sum())
+        by_year = Counter[int](dict(sums.rows()))
+        known = self._counted_years(counts, newest_day) if self._counted_years else None
+        if known:
+            first, last = known.first, known.last
+            self._notes += known.notes
+        else:
+            first, last_seen = covered_years(counts)
+            last = last_seen if self._trust else full_year.last_counted_year(by_year, last_seen)
+            ahead = sum(by_year[year] for year in range(last + 1, last_seen + 1))
+            self._notes[f"citations dated after the unfinished year {last}, left out"] = ahead
+            self._notes[TAKEN_AS_UNCITED] = len(years) - counts["cited"].n_unique()
+        table = tally(counts, years, (first, last))
+        if not self._trust:
+            plausibility.check_yearly(table, years)
+        if self._strict and not self._trust:
+            plausibility.check_all_counted(counts, years, last, ids)
+        self._destination.add("counts", table)
+        return (first, last), full_year.last_full_by_counts(by_year, last)
+
+    def _own_counts(self, numbering: Numbering) -> pl.DataFrame:
+        """The counts of the kept papers: `cited`, `year`, `count` and `updated`."""
+        if lacking := self._sizes["without_counts"]:
+            raise CitebenchError(
+                f"Some records have yearly counts, but {lacking:,} have none. Export all again, "
+                "or give --no-counts."
+            )
+        own = numbering.own(self._waiting.scan("counts"), "id").collect()
+        counts = own.select("year", "count", "updated", cited="row").unique(["cited", "year"])
+        if self._strict and counts.height < own.height:
+            raise CitebenchError(
+                "A paper has more than one count for the same year, far apart or in two files."
+            )
+        total = self._sizes["counts"]
+        if counts.is_empty():
+            raise CitebenchError(
+                f"None of the {count_of(total, 'yearly count')} has the id of a kept paper."
+            )
+        self._notes["yearly counts of no kept paper"] = total - counts.height
+        return counts
+
+    def _last_full_year_of_graph(self, papers: pl.DataFrame, citations: pl.DataFrame) -> int:
+        # Papers after the last year that was asked for show that the source does not end there.
+        limits = [full_year.last_full_by_papers(self._years_seen)]
+        if self._filters.years:
+            limits.append(self._filters.years[1])
+        kept, cited = (
+            Counter[int](dict(table["year"].value_counts().rows())) for table in (papers, citations)
+        )
+        return min(*limits, full_year.last_year_with_references(kept, cited))

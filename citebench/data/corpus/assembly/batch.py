@@ -1,0 +1,75 @@
+"""What a reader hands to the assembler."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+import polars as pl
+
+# A day is the number YYYYMMDD, or 0 if it is unknown. Dividing by this leaves its year.
+DAY_TO_YEAR = 10_000
+
+
+@dataclass(frozen=True)
+class CountedYears:
+    """The `first` and `last` year that yearly counts cover, and any `notes` for the report."""
+
+    first: int
+    last: int
+    notes: Counter[str] = field(default_factory=Counter)
+
+
+@dataclass
+class Batch:
+    """Some records of a source, not yet cleaned. All batches with papers come before the others.
+
+    Attributes
+    ----------
+    papers
+        `id`, `year`, and any other column of a corpus's papers. It may also have lists of
+        `references` and of `fields` of study, and the day on which each record was `updated`, as
+        the number YYYYMMDD. Of several records with one id, the newest is kept.
+    extras
+        Further columns to group a forecast by, with a row for each paper.
+    citations
+        `citing` and `cited`, as ids.
+    counts
+        `id`, `year` and `count`, and `updated` if they belong to one copy of a record.
+    abstracts
+        `id` and `abstract`, where they come apart from the papers.
+    merges
+        `id`, and the id that it was merged `into`.
+    deleted
+        The `id` of papers to leave out.
+    strict
+        A person made the file, so an odd year or a repeated id is a mistake to report, not noise
+        to drop.
+    dropped, notes
+        How many records the reader left out, and how many have something else to be told, by cause.
+    broken
+        Where each record is that could not be read.
+    without_counts
+        How many of the papers have unknown counts, not zero.
+    counted_years
+        For a source that knows which years its counts cover. This module-level function gets all
+        kept counts and the day of the newest record. It returns None where it cannot tell.
+    """
+
+    papers: pl.DataFrame | None = None
+    extras: pl.DataFrame | None = None
+    citations: pl.DataFrame | None = None
+    counts: pl.DataFrame | None = None
+    abstracts: pl.DataFrame | None = None
+    merges: pl.DataFrame | None = None
+    strict: bool = False
+    dropped: Counter[str] = field(default_factory=Counter)
+    notes: Counter[str] = field(default_factory=Counter)
+    deleted: pl.DataFrame | None = None
+    broken: list[str] = field(default_factory=list)
+    without_counts: int = 0
+    counted_years: Callable[[pl.DataFrame, int], CountedYears | None] | None = None
+
+
+Chunk = Batch | Callable[[], Batch]
+Chunks = Iterator[Chunk]
+"""What a streaming reader yields: batches, or functions that make one on another core."""
