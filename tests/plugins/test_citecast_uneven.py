@@ -141,3 +141,10 @@ def test_a_forecast_has_citations_only_in_the_years_of_a_biennial_venue(even):
     ).sum()
     in_2018 = corpus.citation_counts(2018, 2018)[: len(known)].sum()
     assert totals.row(0) == pytest.approx((0, in_2018, in_2018), abs=0.2 * in_2018)
+
+
+@pytest.mark.slow
+def test_a_small_biennial_corpus_is_forecast_about_what_it_last_received(mirror):
+    """Its papers received 499 citations in the last five full years."""
+    table = citebench.predict("impact", "citecast", mirror / "cases/faults/biennial").table
+    assert table["expected_2023_2027"].sum() == pytest.approx(499, rel=0.35)
