@@ -15,7 +15,7 @@ from citebench._support.progress import log
 from citebench.data.corpus import Corpus, rows_of
 from citebench.data.corpus.build import clean_papers, link, pack, refuse_repeats
 from citebench.data.corpus.columns import clean_ids, clean_years
-from citebench.data.formats.batch import references_of
+from citebench.data.corpus.references import references_of
 from citebench.data.formats.sheets import read_papers
 from citebench.errors import CitebenchError, count_of, first_few
 from citebench.tasks.citations.base import DEFAULT_TASK
