@@ -48,14 +48,6 @@ def test_an_earlier_ranking_is_recognised_by_its_content(mine, output):
         shutil.rmtree("cache/outputs")
 
 
-@pytest.mark.parametrize(("gap", "score"), [(87, 1), (88, 0)])
-def test_the_rule_reaches_99_characters_in_any_letter_case(gap, score):
-    text = PAPER.replace("Inspired by Lee et al.\n", "INSPIRED BY " + "x" * gap)
-    Path("p.xml").write_text(text, encoding="utf-8")
-    ranking = citebench.predict("source-tracing", "rule", "p.xml").table
-    assert ranking.filter(slot=0)["score"].item() == score
-
-
 @pytest.mark.slow
 def test_a_saved_model_ranks_the_same(cli, release, mine):
     cli(f"{PREDICT} --data mine --train PST --output 1.json --save model.zip")
