@@ -7,7 +7,7 @@ _AT_ONCE = 100_000
 
 
 def write_aminer(path, records):
-    """JSON Lines with an abstract of about 1,000 characters, three authors and ten references each."""
+    """JSON Lines, each with an abstract of about 1,000 characters, 3 authors and 10 references."""
     rng = np.random.default_rng(0)
     words = np.array(
         ["".join(rng.choice(list("etaoinshrdlucmé"), rng.integers(3, 11))) for _ in range(5000)]

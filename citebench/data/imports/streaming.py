@@ -1,5 +1,7 @@
 """Stores a source of any size, preparing its batches on several cores."""
 
+import time
+from collections.abc import Iterator
 from functools import partial
 from importlib.machinery import PathFinder
 
@@ -8,17 +10,29 @@ from citebench._support.progress import progress
 from citebench.data.corpus.assembly import Assembler, Chunk, Chunks, Filters, PreparedBatch, prepare
 from citebench.errors import blame
 
+# Starting workers takes about this long, so a source that is read sooner needs none.
+SECONDS_WITHOUT_WORKERS = 1.0
+
 
 def stream_into(assembler: Assembler, chunks: Chunks, filters: Filters, failure: str) -> None:
     """Give the `assembler` what the `filters` keep of the `chunks`.
 
     If the reader's code raises, the message begins with `failure`.
     """
-    portable = (_portable(chunk, failure) for chunk in chunks)
     with progress("Importing records", None) as bar:
-        for part in map_in_workers(partial(_prepare, filters, failure), portable):
+        for part in _prepared(chunks, filters, failure):
             assembler.add(part)
             bar.advance(part.records)
+
+
+def _prepared(chunks: Chunks, filters: Filters, failure: str) -> Iterator[PreparedBatch]:
+    prepare_one = partial(_prepare, filters, failure)
+    start = time.process_time()
+    for chunk in chunks:
+        yield prepare_one(chunk)
+        if time.process_time() - start >= SECONDS_WITHOUT_WORKERS:
+            break
+    yield from map_in_workers(prepare_one, (_portable(chunk, failure) for chunk in chunks))
 
 
 def _prepare(filters: Filters, failure: str, chunk: Chunk) -> PreparedBatch:

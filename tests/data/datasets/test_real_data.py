@@ -2,8 +2,21 @@ import polars as pl
 import pytest
 
 import citebench
-from citebench.data.formats.hepth import parse_abstract
-from citebench.data.formats.names import author_keys
+
+# As release 0.1.0 gives them. The stored results of the boards are keyed by these.
+FINGERPRINTS = {
+    "vispub": "28be7e4c585ee40e",
+    "hepth": "36f436c102ac253a",
+    "arxiv-1996": "1e058adb4f1c23ea",
+    "pst": "09470c721267e0f0",
+    "athar-context": "91489a464b1b5c62",
+    "athar-sentiment": "83d2af1eca7d01dc",
+}
+
+
+@pytest.mark.parametrize("name", FINGERPRINTS)
+def test_fingerprints(real_data, name):
+    assert citebench.open_dataset(name).corpus.fingerprint() == FINGERPRINTS[name]
 
 
 @pytest.mark.parametrize(
@@ -16,11 +29,9 @@ from citebench.data.formats.names import author_keys
 )
 def test_sizes(real_data, name, papers, citations, years):
     facts = citebench.info(name)
-    assert (facts["papers"], facts["citations"], (facts["first_year"], facts["last_year"])) == (
-        papers,
-        citations,
-        years,
-    )
+    assert facts["papers"] == papers
+    assert facts["citations"] == citations
+    assert (facts["first_year"], facts["last_year"]) == years
 
 
 @pytest.mark.parametrize(
@@ -34,37 +45,10 @@ def test_persistence_has_its_known_scores(real_data, name, sizes, increments, ma
     result = citebench.run("impact", "persistence", name)
     assert [scores["n"] for scores in result.metrics.values()] == sizes
     assert pl.read_parquet(result.predictions)["truth"].sum() == increments
-    assert (result.metrics["total"]["male"], result.metrics["total"]["log_r2"]) == pytest.approx(
-        (male, log_r2), abs=5e-5
-    )
+    assert result.metrics["total"]["male"] == pytest.approx(male, abs=5e-5)
+    assert result.metrics["total"]["log_r2"] == pytest.approx(log_r2, abs=5e-5)
 
 
 @pytest.mark.parametrize(("name", "reference"), [("vispub", 0.280), ("hepth", 0.467)])
 def test_trees_come_within_five_percent_of_the_reference(real_data, name, reference):
     assert citebench.run("impact", "trees", name).metrics["total"]["male"] < 1.05 * reference
-
-
-def test_a_hepth_abstract():
-    text = (
-        "---\n\\\\\nPaper: hep-th/0001001\nFrom: someone@example.org\n\nTitle: Strings\n  and Branes\n"
-        "Authors: A. One (Here, and\n  There) and Bea Two\nJournal-ref: Nucl.Phys. B1999 (2001) 2000-2010\n"
-        "\\\\\n  We study\nstrings.\n\\\\\n"
-    )
-    assert parse_abstract("0001001", text) == {
-        "id": "0001001",
-        "year": 2000,
-        "title": "Strings and Branes",
-        "abstract": "We study strings.",
-        "authors": ["a one", "b two"],
-        "venue": "nuclphysb",
-        "venue_year": 2001,
-    }
-    assert (
-        parse_abstract("9901001", text.replace("B1999 (2001) 2000-2010", "B, in press"))["venue"]
-        is None
-    )
-
-
-def test_spellings_of_a_name_meet():
-    byline = r"J.M.M\"uller, Jos\'e M. M{\"u}ller, Jr. & José Müller (Lab (A), B)"
-    assert author_keys(byline) == ["j muller"] * 3

@@ -8,18 +8,22 @@ from citebench.data.formats import tei
 
 PAPER = """<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader><fileDesc>
 <titleStmt><title>Fast  graphs</title></titleStmt><sourceDesc><biblStruct><analytic><author>
-<persName><forename>Ada</forename><surname>Byron</surname></persName></author></analytic></biblStruct></sourceDesc>
+<persName><forename>Ada</forename><surname>Byron</surname></persName></author>
+</analytic></biblStruct></sourceDesc>
 </fileDesc><profileDesc><abstract><p>We go fast.</p></abstract></profileDesc></teiHeader>
 <text><body><div><head n="1">Introduction</head>
 <p>See Fig. <ref type="figure" target="#fig_1">1</ref>. Inspired by Lee et al.
-<ref type="bibr" coords="1,2" target="#b0">[1]</ref>, we win. Others <ref type="bibr" target="#b0 #b2">[1,3]</ref> lose
+<ref type="bibr" coords="1,2" target="#b0">[1]</ref>, we win. Others
+<ref type="bibr" target="#b0 #b2">[1,3]</ref> lose
 <ref type="bibr">[9]</ref><ref type="bibr" target="#b77">[78]</ref>.</p></div>
-<div><head n="2">Method</head><p><s>One</s><s>Two <ref type="bibr" target="#b3">[4]</ref></s></p><formula>x</formula>
+<div><head n="2">Method</head>
+<p><s>One</s><s>Two <ref type="bibr" target="#b3">[4]</ref></s></p><formula>x</formula>
 </div></body><back><listBibl>
 <biblStruct xml:id="b0"><analytic><title>Slow graphs</title></analytic>
 <monogr><title>KDD</title><imprint><date when="2011-03"/></imprint></monogr></biblStruct>
 <biblStruct xml:id="b2"><analytic><title>Trees</title></analytic></biblStruct>
-<biblStruct xml:id="b3"><monogr><title>A book</title><imprint><date when="2015"/></imprint></monogr></biblStruct>
+<biblStruct xml:id="b3"><monogr><title>A book</title>
+<imprint><date when="2015"/></imprint></monogr></biblStruct>
 </listBibl></back></text></TEI>"""
 
 
@@ -83,20 +87,21 @@ def test_a_faulty_file_is_named(text, message):
 
 
 def test_entities_are_never_resolved(tmp_path):
-    (tmp_path / "private.txt").write_text("private words")
+    (tmp_path / "private.txt").write_text("private words", encoding="utf-8")
     doctype = f'<!DOCTYPE TEI [<!ENTITY x SYSTEM "{(tmp_path / "private.txt").as_uri()}">]>'
     assert read(doctype + PAPER.replace("We go", "We &x;go")).papers["abstract"][0] == "We go fast."
 
 
+@pytest.mark.slow
 def test_a_folder_is_parsed_once_and_again_when_it_changes(tmp_path, monkeypatch):
     (tmp_path / "papers").mkdir()
     for number in range(5):
-        (tmp_path / f"papers/{number}.XML").write_text(PAPER)
+        (tmp_path / f"papers/{number}.XML").write_text(PAPER, encoding="utf-8")
     monkeypatch.setattr("citebench.data.formats.pst._FILES_AT_ONCE", 1)
     assert len(citebench.open_dataset("papers", holds="documents").corpus) == 5
     with monkeypatch.context() as patch:
         patch.setattr("citebench.data.formats.pst.read", None)
         assert len(citebench.open_dataset("papers", holds="documents").corpus) == 5
-    (tmp_path / "papers/3.XML").write_text("<TEI>")
+    (tmp_path / "papers/3.XML").write_text("<TEI>", encoding="utf-8")
     with pytest.raises(CitebenchError, match=r"3\.XML cannot be read"):
         citebench.open_dataset("papers", holds="documents")

@@ -1,97 +1,108 @@
-"""The downloader, against a server on this machine that behaves as OpenAlex's documentation says."""
+"""The downloader, against a server on this machine that follows OpenAlex's documentation."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
-from types import SimpleNamespace
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-import citebench
 from citebench.data.imports import openalex_api
-from tests.data.imports.test_import import work
+from tests.data.sources import opened, work
 
 WORKS = [
-    work(number, 2010 + number % 9, [number // 2], counts=[(2020, 1)]) for number in range(1, 251)
+    work(number, 2010 + number // 28, [number // 2], counts=[(2020, 1)]) for number in range(1, 251)
 ]
 KEY = "a-secret-key"
 COMMAND = "data import mine --format openalex --filter title.search:a&b"
 
 
+class OpenAlex:
+    """Answers with each of its `faults`, and then with pages while the key has requests left."""
+
+    def __init__(self):
+        self.queries = []
+        self.faults = []
+        self.budget = 100
+        self.prepaid = 0
+
+    def answer(self, path):
+        query = dict(parse_qsl(urlsplit(path).query))
+        self.queries.append(query)
+        status = self._status(query)
+        headers = {
+            "X-RateLimit-Remaining": self.budget,
+            "X-RateLimit-Onetime-Remaining": self.prepaid,
+            "X-RateLimit-Reset": 7200,
+        }
+        body = self._page(query) if status == 200 else {"message": f"No good: {path}"}
+        return status, headers, json.dumps(body).encode()
+
+    def _status(self, query):
+        if self.faults:
+            return self.faults.pop(0)
+        if query.get("api_key") != KEY:
+            return 401
+        if self.budget:
+            self.budget -= 1
+        elif self.prepaid:
+            self.prepaid -= 1
+        else:
+            return 429
+        return 200
+
+    def _page(self, query):
+        start = 0 if query["cursor"] == "*" else int(query["cursor"].removeprefix("at+"))
+        results = WORKS[start : start + int(query["per_page"])]
+        cursor = f"at+{start + len(results)}" if results else None
+        return {"meta": {"count": len(WORKS), "next_cursor": cursor}, "results": results}
+
+
 @pytest.fixture(autouse=True)
-def server(monkeypatch):
-    state = SimpleNamespace(queries=[], faults=[], budget=100)
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            state.queries.append(query := dict(parse_qsl(urlsplit(self.path).query)))
-            status = (
-                state.faults.pop(0)
-                if state.faults
-                else 401
-                if query.get("api_key") != KEY
-                else 200
-                if state.budget
-                else 429
-            )
-            state.budget -= status == 200
-            start = 0 if query["cursor"] == "*" else int(query["cursor"].removeprefix("at+"))
-            results = WORKS[start : start + int(query["per_page"])]
-            page = {
-                "meta": {
-                    "count": len(WORKS),
-                    "next_cursor": f"at+{start + len(results)}" if results else None,
-                },
-                "results": results,
-            }
-            self.send_response(status)
-            self.send_header("X-RateLimit-Remaining", str(state.budget))
-            self.send_header("X-RateLimit-Reset", "7200")
-            self.end_headers()
-            self.wfile.write(
-                json.dumps(page if status == 200 else {"message": f"No good: {self.path}"}).encode()
-            )
-
-        def log_message(self, *_):
-            pass
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as httpd:
-        threading.Thread(target=httpd.serve_forever, args=(0.01,), daemon=True).start()
-        monkeypatch.setenv("CITEBENCH_OPENALEX_URL", f"http://127.0.0.1:{httpd.server_port}")
-        monkeypatch.setenv("OPENALEX_API_KEY", KEY)
-        monkeypatch.setattr(openalex_api, "RETRY_PAUSES", (0, 0, 0))
-        yield state
-        httpd.shutdown()
+def server(serve, monkeypatch):
+    state = OpenAlex()
+    monkeypatch.setenv("CITEBENCH_OPENALEX_URL", serve(state.answer))
+    monkeypatch.setenv("OPENALEX_API_KEY", KEY)
+    monkeypatch.setattr(openalex_api, "RETRY_PAUSES", (0, 0, 0))
+    return state
 
 
 def test_it_follows_the_cursor_and_backs_off(server, cli, tmp_path):
     server.faults = [429, 503, 403]
     assert cli(COMMAND).code == 0
-    assert [query["cursor"] for query in server.queries] == ["*"] * 4 + [
-        "at+100",
-        "at+200",
-        "at+250",
-    ]
-    assert {(query["filter"], query["per_page"]) for query in server.queries} == {
-        ("title.search:a&b", "100")
-    }
-    assert (citebench.info("mine")["papers"], citebench.info("mine")["citations"]) == (250, 249)
+    cursors = [query["cursor"] for query in server.queries]
+    assert cursors == ["*", "*", "*", "*", "at+100", "at+200", "at+250"]
+    assert {query["filter"] for query in server.queries} == {"title.search:a&b"}
+    assert {query["per_page"] for query in server.queries} == {"100"}
+    assert len(opened()) == 250
+    assert opened().citations.height == 249
     assert [path.name for path in (tmp_path / "cache/imported").iterdir()] == ["mine.corpus"]
 
 
-@pytest.mark.parametrize("budget", [0, 2])
-def test_it_stops_when_the_budget_is_spent_and_resumes(server, cli, budget):
+@pytest.mark.parametrize(("budget", "requests", "pages_left"), [(0, 1, 4), (2, 2, 2)])
+def test_it_stops_when_the_budget_is_spent_and_resumes(server, cli, budget, requests, pages_left):
     server.budget = budget
     done = cli(COMMAND)
-    assert (done.code, len(server.queries), "renewed in 2.0 hours" in done.err) == (
-        2,
-        max(1, budget),
-        True,
-    )
+    assert done.code == 2
+    assert "renewed in 2.0 hours" in done.err
+    assert len(server.queries) == requests
     server.budget = 100
     assert cli(COMMAND).code == 0
-    assert (server.budget, citebench.info("mine")["papers"]) == (100 - (4 - budget), 250)
+    assert server.budget == 100 - pages_left
+    assert len(opened()) == 250
+
+
+def test_a_prepaid_key_goes_on_after_the_days_budget(server, cli):
+    server.budget = 0
+    server.prepaid = 10
+    server.faults = [429]
+    assert cli(COMMAND).code == 0
+    assert len(opened()) == 250
+
+
+def test_a_prepaid_key_stops_when_it_is_spent_too(server, cli):
+    server.budget = 1
+    server.prepaid = 2
+    assert "budget at OpenAlex is spent" in cli(COMMAND).err
+    assert len(server.queries) == 3
 
 
 def test_another_filter_starts_afresh(server, cli):
@@ -104,18 +115,12 @@ def test_another_filter_starts_afresh(server, cli):
 
 @pytest.mark.parametrize(
     ("faults", "message"),
-    [
-        ([400], "Check --filter"),
-        ([401], "Check OPENALEX_API_KEY"),
-        ([500] * 4, "goes on from there"),
-    ],
+    [([400], "No good"), ([401], "Check OPENALEX_API_KEY"), ([500] * 4, "goes on from there")],
 )
 def test_no_fault_shows_the_key(server, cli, faults, message):
     server.faults = list(faults)
     done = cli(COMMAND)
-    assert (done.code, message in done.err, KEY in done.out + done.err, len(server.queries)) == (
-        2,
-        True,
-        False,
-        len(faults),
-    )
+    assert done.code == 2
+    assert message in done.err
+    assert KEY not in done.out + done.err
+    assert len(server.queries) == len(faults)

@@ -4,17 +4,21 @@ import pytest
 import citebench
 from citebench import CitebenchError
 from tests.corpora import write_folder, write_parquet
+from tests.data.sources import opened, write
 
-PAPERS = 'id,year,title,authors\n007,2000,"Süß, and ""so"" on",A; B\n7,2001,A 5" disk,\n10.1000/abc,2002,"Two\nlines",B\n'
+PAPERS = (
+    "id,year,title,authors\n"
+    '007,2000,"Süß, and ""so"" on",A; B\n'
+    '7,2001,A 5" disk,\n'
+    '10.1000/abc,2002,"Two\nlines",B\n'
+)
 CITATIONS = "citing,cited\n7,007\n10.1000/abc,7\n"
 
 
 def read(folder, papers=PAPERS, citations=CITATIONS):
-    for name, content in (("papers", papers), ("citations", citations)):
-        (folder / f"{name}.csv").write_bytes(
-            content if isinstance(content, bytes) else content.encode()
-        )
-    return citebench.open_dataset(folder).corpus
+    write(folder / "papers.csv", papers)
+    write(folder / "citations.csv", citations)
+    return opened(folder)
 
 
 def test_a_clean_folder(tmp_path):
@@ -50,7 +54,8 @@ VARIANTS = {
 def test_files_as_people_save_them_give_the_same_corpus(tmp_path, change):
     clean = read(tmp_path)
     saved = read(tmp_path, change(PAPERS), change(CITATIONS))
-    assert (saved.fingerprint(), saved.dropped) == (clean.fingerprint(), clean.dropped)
+    assert saved.fingerprint() == clean.fingerprint()
+    assert saved.dropped == clean.dropped
 
 
 @pytest.mark.parametrize(

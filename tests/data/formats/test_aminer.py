@@ -1,0 +1,33 @@
+import pytest
+
+import citebench
+from tests.data.sources import AMINER, CONTAINERS, opened, write
+
+
+@pytest.mark.parametrize("container", CONTAINERS.values(), ids=CONTAINERS)
+def test_aminer_in_every_container(container):
+    write("dblp.json", container(AMINER))
+    report = citebench.import_data("mine", "aminer", "dblp.json")
+    assert report["records"] == 4
+    assert report["dropped_records"] == {"no year": 1}
+    assert report["dropped_citations"] == {"unknown_id": 1, "self_citation": 1, "duplicate": 1}
+    assert opened().papers.select("id", "title", "abstract", "authors", "venue").rows() == [
+        ("5000000001", AMINER[0]["title"], "to be to be", ["Ann", "Bo"], "KDD"),
+        ("007", "B", None, ["Ann"], "ICML"),
+        ("c", None, "Plain", [], None),
+    ]
+    assert opened().citations.rows() == [(1, 0, 2002), (2, 1, 2003)]
+
+
+def test_aminer_text():
+    write(
+        "acm.txt",
+        "2\n#*First\n#@A One,B Two\n#t1998\n#cICSE\n#index1\n#% \n#!Two\nlines\n  "
+        "\n#*Second\n#year1999\n#citation7\n#confTSE\n#index2\n#%1\n#%9\n",
+    )
+    citebench.import_data("mine", "aminer", "acm.txt")
+    assert opened().papers.select("id", "year", "title", "abstract", "authors", "venue").rows() == [
+        ("1", 1998, "First", "Two lines", ["A One", "B Two"], "ICSE"),
+        ("2", 1999, "Second", None, [], "TSE"),
+    ]
+    assert opened().citations.rows() == [(1, 0, 1999)]
