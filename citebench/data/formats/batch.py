@@ -7,18 +7,8 @@ from typing import Any
 import polars as pl
 
 from citebench.data.corpus.assembly import Batch, Chunks
-from citebench.data.corpus.references import references_of
 
-__all__ = [
-    "JOINER",
-    "Batch",
-    "Chunks",
-    "Reading",
-    "joined",
-    "references_of",
-    "text_table",
-    "uninverted",
-]
+__all__ = ["JOINER", "Batch", "Chunks", "Reading", "joined", "text_table", "uninverted"]
 
 # Joins the items of a list on their way into polars, which takes in text far faster than lists.
 JOINER = "\x1f"
