@@ -86,12 +86,13 @@ class FormatSpec(Spec):
     """A reader of files: its `name`, its function as `target`, and a one-line `summary`.
 
     The function takes a path, and returns a `Corpus`, `Documents` or `Sentiments`.
+    `citebench data import --format` takes the name.
 
     Attributes
     ----------
     streams
-        The function instead takes a list of paths and a `citebench.kit.Reading`, and gives
-        `citebench.kit.Chunks`. `citebench data import` takes such a format.
+        The function instead takes a list of paths and a `citebench.kit.Reading`, and yields
+        `citebench.kit.Batch`es, or functions that make one. An import can filter such a format.
     """
 
     streams: bool = field(default=False, kw_only=True)

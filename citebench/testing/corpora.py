@@ -1,5 +1,7 @@
 """Small untidy corpora, and the same corpora with another future."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
@@ -114,9 +116,5 @@ def without_optional_columns(corpus: Corpus) -> Corpus:
 
 
 def _rebuilt(corpus: Corpus, papers: pl.DataFrame, citations: list[pl.DataFrame]) -> Corpus:
-    return build_corpus(
-        papers,
-        pl.concat(citations),
-        last_full_year=corpus.last_full_year,
-        simulated=corpus.simulated,
-    )
+    rebuilt = build_corpus(papers, pl.concat(citations), simulated=corpus.simulated, trust=True)
+    return replace(rebuilt, last_full_year=corpus.last_full_year)

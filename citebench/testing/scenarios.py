@@ -14,9 +14,6 @@ from citebench.tasks import Options, Query, SentimentQuery, Task, TracingQuery
 from citebench.tasks.citations.targets import CohortPicker
 from citebench.tasks.tracing.labelled import years_of
 from citebench.testing import corpora
-from citebench.testing.corpora import tables as tables
-from citebench.testing.corpora import tangled as tangled
-from citebench.testing.corpora import with_another_future as with_another_future
 
 
 class Scenario(ABC):

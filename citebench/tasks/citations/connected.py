@@ -1,5 +1,7 @@
 """The connected dynamic graph of Holm et al. (2022)."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 from scipy import sparse
@@ -30,9 +32,9 @@ def connected_graph(corpus: Corpus) -> Corpus:
     links = corpus.citations.filter(largest[corpus.citations["citing"].to_numpy()])
     ids = corpus.papers["id"]
     citations = pl.DataFrame({end: ids.gather(links[end]) for end in ("citing", "cited")})
-    return build_corpus(
-        papers, citations, last_full_year=corpus.last_full_year, simulated=corpus.simulated
-    )
+    # The corpus was accepted already, and its last full year may lie after this graph's last paper.
+    graph = build_corpus(papers, citations, simulated=corpus.simulated, trust=True)
+    return replace(graph, last_full_year=corpus.last_full_year)
 
 
 def _components(corpus: Corpus, year: int) -> Ints:
