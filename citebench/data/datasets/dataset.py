@@ -98,7 +98,7 @@ def _open(data: Data, holds: str | None) -> Dataset[Any]:
     if not isinstance(data, str | Path):
         given = "" if holds == "documents" else " a data frame,"
         raise CitebenchError(
-            f"The data is a {type(data).__name__}. Give a name, a path,{given} or what "
+            f"The data has the type {type(data).__name__}. Give a name, a path,{given} or what "
             "build_corpus or open_dataset returns."
         )
     if named := [spec for spec in registry().datasets if spec.name == data]:

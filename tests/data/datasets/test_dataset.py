@@ -35,7 +35,7 @@ def test_a_numpy_integer_is_a_last_full_year(small):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"data": 7}, "The data is a int"),
+        ({"data": 7}, "The data has the type int"),
         ({"data": "demo", "last_full_year": 2015.5}, "must be a whole number"),
         ({"data": "demo", "holds": "papers"}, "Unknown kind of data"),
         ({"data": "pst", "holds": "corpus"}, "It is for: source-tracing"),

@@ -5,16 +5,16 @@ import holds only keys in memory.
 """
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from citebench.data.corpus import store
 from citebench.data.corpus.assembly import full_year, plausibility
-from citebench.data.corpus.assembly.batch import DAY_TO_YEAR, CountedYears
+from citebench.data.corpus.assembly.batch import DAY_TO_YEAR, CountedYearsRule
 from citebench.data.corpus.assembly.filters import Filters
 from citebench.data.corpus.assembly.numbering import Numbering, number_papers
 from citebench.data.corpus.assembly.prepared import PreparedBatch
@@ -87,7 +87,7 @@ class Assembler:
         self._some_references: list[str] = []
         self._strict = False
         self._has_references = False
-        self._counted_years: Callable[[pl.DataFrame, int], CountedYears | None] | None = None
+        self._counted_years: CountedYearsRule | None = None
 
     def add(self, part: PreparedBatch) -> None:
         """Take the next `part`."""
@@ -114,7 +114,7 @@ class Assembler:
                 table = table.filter(self._is_kept(table[_OWNER[name]].to_numpy()))
             self._waiting.add(name, table)
 
-    def _is_kept(self, keys: Ints) -> Ints:
+    def _is_kept(self, keys: Ints) -> NDArray[np.bool_]:
         if self._sorted_keys is None:
             self._sorted_keys = np.sort(pl.concat(self._keys)["key"].to_numpy())
         places = np.searchsorted(self._sorted_keys, keys).clip(max=len(self._sorted_keys) - 1)

@@ -19,6 +19,9 @@ class CountedYears:
     notes: Counter[str] = field(default_factory=Counter)
 
 
+CountedYearsRule = Callable[[pl.DataFrame, int], CountedYears | None]
+
+
 @dataclass
 class Batch:
     """Some records of a source, not yet cleaned. All batches with papers come before the others.
@@ -67,7 +70,7 @@ class Batch:
     deleted: pl.DataFrame | None = None
     broken: list[str] = field(default_factory=list)
     without_counts: int = 0
-    counted_years: Callable[[pl.DataFrame, int], CountedYears | None] | None = None
+    counted_years: CountedYearsRule | None = None
 
 
 Chunk = Batch | Callable[[], Batch]

@@ -2,14 +2,13 @@
 
 import gc
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import polars as pl
 
 from citebench._support.frames import as_frame
 from citebench.data.corpus import store
-from citebench.data.corpus.assembly.batch import Batch, Chunk, CountedYears
+from citebench.data.corpus.assembly.batch import Batch, Chunk, CountedYearsRule
 from citebench.data.corpus.assembly.filters import Filters
 from citebench.data.corpus.build import (
     clean_papers,
@@ -72,7 +71,7 @@ class PreparedBatch:
     notes: Counter[str]
     broken: list[str]
     without_counts: int
-    counted_years: Callable[[pl.DataFrame, int], CountedYears | None] | None
+    counted_years: CountedYearsRule | None
     stored: dict[str, pl.DataFrame | bytes] = field(default_factory=dict)
     keys: pl.DataFrame | None = None
     tables: dict[str, pl.DataFrame] = field(default_factory=dict)
