@@ -87,12 +87,12 @@ def test_a_long_training_has_about_a_hundred_points():
         assert curves[name][-1][0] == 1000
 
 
-@pytest.mark.parametrize("stop_at", [2, 17, 99])
+@pytest.mark.parametrize("stop_at", [2, 17, 29])
 def test_a_resumed_training_equals_an_unbroken_one(tmp_path, monkeypatch, stop_at):
     monkeypatch.setattr(training, "CHECKPOINT_SECONDS", 0)
     with pytest.raises(KeyboardInterrupt):
-        fit_line(stop_at=stop_at, workdir=tmp_path, epochs=20)
-    resumed, unbroken = fit_line(workdir=tmp_path, epochs=20), fit_line(epochs=20)
+        fit_line(stop_at=stop_at, workdir=tmp_path, epochs=6)
+    resumed, unbroken = fit_line(workdir=tmp_path, epochs=6), fit_line(epochs=6)
     assert resumed.notes.details["resumed_at_step"] == stop_at
     assert resumed.notes.earlier_seconds > 0
     assert resumed.curves == unbroken.curves

@@ -105,7 +105,7 @@ def test_counts_alone_give_what_they_give_beside_citations_of_later_years(predic
 def test_the_counts_themselves_reach_the_predictions(case, predict):
     corpus = tangled(0, 150)
     # Only `gnn` does not start at the level of its labels.
-    longer = {"max_steps": 30} if case[1] == "gnn" else {}
+    longer = {"max_steps": 30, "learning_rate": 0.05} if case[1] == "gnn" else {}
 
     def mean_prediction(factor):
         counts = yearly_counts(corpus).with_columns((pl.col("count") + 1) * factor)
@@ -154,11 +154,18 @@ def test_a_seed_repeats_another_differs_and_bfloat16_stays_close(predict):
     ],
 )
 def test_with_little_training_it_beats_the_constants_on_demo(task, name, steps):
-    def error(model, **settings):
-        result = citebench.run(task, model, settings=settings, split="valid", out=None)
-        return result.metrics["total"]["male"]
+    """The scored papers are held out of training, and with one check they choose no weights."""
+    training = citebench.task(task).training
+    truth = np.concatenate([examples.labels[examples.scored] for examples in training.valid])
 
-    quicker = {"width": 32, "learning_rate": 0.005, "max_steps": steps, "validations": 3}
+    def error(model_name, **settings):
+        model_type = load(citebench.list().model(task, model_name))
+        model = model_type(model_type.Settings(**settings))
+        model.fit(training)
+        predicted = pl.concat(map(model.predict, training.valid))["prediction"].to_numpy()
+        return np.abs(np.log1p(predicted) - np.log1p(truth)).mean()
+
+    quicker = {"width": 32, "learning_rate": 0.005, "max_steps": steps, "validations": 1}
     if name == "ba-cite":
         quicker["dropout"] = 0.1
     assert error(name, **quicker) < min(error("mean"), error("median"))

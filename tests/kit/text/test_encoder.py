@@ -21,7 +21,7 @@ TITLES = [
 
 @pytest.fixture
 def corpus():
-    papers = pl.DataFrame({"id": list("abcd"), "year": [2000, 2000, 2000, 2001], "title": TITLES})
+    papers = pl.DataFrame({"id": list("abcd"), "year": [2000, 2000, 2000, 2002], "title": TITLES})
     return citebench.build_corpus(
         papers, pl.DataFrame({"citing": ["d"], "cited": ["a"]}), last_full_year=2002
     )
