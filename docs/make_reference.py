@@ -1,5 +1,6 @@
 """Writes reference.md from the docstrings: `python docs/make_reference.py`."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -26,7 +27,8 @@ _WIDTH = 100
 def public_objects() -> dict[str, dict[str, Any]]:
     """For each public module, its functions and classes by name."""
     package: Any = griffe.load("citebench", search_paths=[ROOT], docstring_parser="numpy")
-    modules = [package, package["metrics"], *_with_submodules(package["kit"])]
+    kit = [package["kit"], *(package[f"kit.{name}"] for name in _documented_kit_modules())]
+    modules = [package, package["metrics"], *kit]
     return {module.path: found for module in modules if (found := dict(_exported(module)))}
 
 
@@ -54,11 +56,12 @@ def page() -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def _with_submodules(module: Any) -> Iterator[Any]:
-    yield module
-    for name, member in sorted(module.members.items()):
-        if not member.is_alias and member.is_module and not name.startswith("_"):
-            yield from _with_submodules(member)
+def _documented_kit_modules() -> list[str]:
+    """Those in the first table of the kit's page. Its other modules are not public."""
+    text = (ROOT / "docs" / "kit.md").read_text(encoding="utf-8")
+    table = next(block for block in text.split("\n\n") if block.startswith("| Module |"))
+    first_cells = (row.split("|")[1] for row in table.splitlines())
+    return sorted(name for cell in first_cells for name in re.findall(r"`([\w.]+)`", cell))
 
 
 def _exported(module: Any) -> Iterator[tuple[str, Any]]:

@@ -16,7 +16,10 @@ class Bar:
     """One job's progress: a bar on a terminal, and an occasional log line elsewhere."""
 
     def __init__(self, display: Progress, title: str, total: int | None, done: int) -> None:
-        self._display, self._title, self._total, self._done = display, title, total, done
+        self._display = display
+        self._title = title
+        self._total = total
+        self._done = done
         self._task = display.add_task(title, total=total, completed=done, note="")
         self._logged = time.monotonic()
 
@@ -36,7 +39,7 @@ class Bar:
 
 @contextmanager
 def progress(title: str, total: int | None, done: int = 0) -> Iterator[Bar]:
-    """Show a bar for the length of the block."""
+    """Within the block, show a bar with a `title`, for a `total` of which some is `done`."""
     console = Console(stderr=True)
     columns = (
         *Progress.get_default_columns(),

@@ -102,6 +102,8 @@ class Training:
 
     Attributes
     ----------
+    examples, valid
+        The task gives the functions behind these two members.
     first_year
         The earliest observation year that has papers and known counts.
     year
