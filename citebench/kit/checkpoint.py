@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import torch
 from pydantic import TypeAdapter
 from pydantic_core import to_json
 from safetensors import SafetensorError, safe_open
@@ -13,6 +12,7 @@ from torch import Tensor, nn
 from citebench._support.files import atomic
 from citebench.errors import CitebenchError
 from citebench.kit.curves import Curve
+from citebench.kit.optimizer import Adam
 
 Weights = dict[str, Tensor]
 
@@ -46,11 +46,12 @@ def write(
     path: Path,
     state: TrainingState,
     network: nn.Module,
-    optimizer: torch.optim.Optimizer,
+    optimizer: Adam,
     best: Weights,
 ) -> None:
     """Store at `path` the `state`, the `network`, its `optimizer` and its `best` weights."""
-    groups = {"network": network.state_dict(), "best": best, **optimizer.state_dict()["state"]}
+    groups = {"network": network.state_dict(), "best": best}
+    groups |= {str(position): moments for position, moments in optimizer.state.items()}
     # The copies let two layers share their weights, which safetensors would refuse.
     tensors = {
         f"{group}/{name}": tensor.to("cpu", copy=True).contiguous()
@@ -61,9 +62,7 @@ def write(
         save_file(tensors, scratch, {"state": to_json(state).decode()})
 
 
-def read(
-    path: Path, network: nn.Module, optimizer: torch.optim.Optimizer
-) -> tuple[TrainingState, Weights]:
+def read(path: Path, network: nn.Module, optimizer: Adam) -> tuple[TrainingState, Weights]:
     """Restore the `network` and its `optimizer` from `path`. Returns the state and best weights."""
     groups: dict[str, Weights] = {}
     try:
@@ -79,6 +78,5 @@ def read(
             f"The checkpoint {path} is damaged or of other code. Delete it to start afresh."
         ) from error
     best = groups.pop("best", {})
-    moments = {int(index): tensors for index, tensors in groups.items()}
-    optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})
+    optimizer.load_state({int(position): moments for position, moments in groups.items()})
     return state, best

@@ -15,6 +15,7 @@ from citebench._support.processes import cores
 from citebench._support.progress import log, progress
 from citebench.errors import ModelError
 from citebench.kit import checkpoint
+from citebench.kit.optimizer import Adam
 from citebench.kit.settings import TrainingSettings, ValidatedSettings
 from citebench.model import Context, Notes
 
@@ -55,17 +56,19 @@ def epoch_rng(seed: int, epoch: int) -> np.random.Generator:
     return np.random.default_rng([seed, epoch, 1])  # the 1 sets it apart from a step's generator
 
 
-def make_optimizer(network: nn.Module, settings: TrainingSettings) -> torch.optim.Optimizer:
+def make_optimizer(network: nn.Module, settings: TrainingSettings) -> Adam:
     """Adam for the `network`, or AdamW where its `settings` decouple the weight decay."""
-    adam = torch.optim.AdamW if settings.DECOUPLED_DECAY else torch.optim.Adam
-    return adam(
-        network.parameters(), settings.learning_rate, weight_decay=settings.weight_decay, fused=True
+    return Adam(
+        network.parameters(),
+        settings.learning_rate,
+        settings.weight_decay,
+        decoupled=settings.DECOUPLED_DECAY,
     )
 
 
 def take_step(
     network: nn.Module,
-    optimizer: torch.optim.Optimizer,
+    optimizer: Adam,
     parts: Sequence[BatchPart],
     loss: Callable[[BatchPart], Tensor],
     clip: float,
@@ -81,7 +84,7 @@ def take_step(
         value = loss(part)
         value.backward()
         total += value.item()
-    if not nn.utils.clip_grad_norm_(network.parameters(), clip, foreach=True).isfinite():
+    if not nn.utils.clip_grad_norm_(optimizer.parameters, clip, foreach=True).isfinite():
         raise ModelError(
             "Training diverged: the gradient is not finite. Try a lower learning_rate."
         )
@@ -121,9 +124,9 @@ def train(
 
     state, started = loop.state, time.monotonic()
     next_save = started + CHECKPOINT_SECONDS
-    device = next(network.parameters()).device
+    remaining = range(state.step, loop.steps)
     with progress("Training", loop.steps, state.step) as bar:
-        for parts, dropout_seed in built_ahead(loop.build, range(state.step, loop.steps), device):
+        for parts, dropout_seed in built_ahead(loop.build, remaining, loop.device):
             if loop.is_finished:
                 break
             error = loop.advance(parts, dropout_seed)
@@ -166,6 +169,14 @@ def built_ahead(
             yield waiting.pop(0).result()
 
 
+def _seed_dropout(seed: int, device: torch.device) -> None:
+    if device.type == "cpu":
+        # `torch.manual_seed` also records the call stack for each accelerator that is not in use.
+        torch.default_generator.manual_seed(seed)
+    else:
+        torch.manual_seed(seed)
+
+
 class _Loop(Generic[BatchPart]):
     """The steps of one training, with their validation and their curves."""
 
@@ -182,6 +193,7 @@ class _Loop(Generic[BatchPart]):
         self._settings = settings
         self._seed = seed
         self._track = track
+        self.device = next(network.parameters()).device
         self.optimizer = make_optimizer(network, settings)
         self.state = checkpoint.TrainingState()
         self.best = checkpoint.Weights()
@@ -213,8 +225,8 @@ class _Loop(Generic[BatchPart]):
     def advance(self, parts: Sequence[BatchPart], dropout_seed: int) -> float | None:
         """Take one step. Returns the validation error, if this step checks it."""
         state, settings = self.state, self._settings
-        torch.manual_seed(dropout_seed)
-        self.optimizer.param_groups[0]["lr"] = settings.learning_rate * self._rate_factor()
+        _seed_dropout(dropout_seed, self.device)
+        self.optimizer.learning_rate = settings.learning_rate * self._rate_factor()
         state.loss.add(
             take_step(
                 self._network, self.optimizer, parts, self._objective.loss, settings.clip_norm

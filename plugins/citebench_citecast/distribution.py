@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from math import log
 
 import numpy as np
-from sklearn.linear_model import PoissonRegressor
 
 from citebench import Floats, Ints
 from citebench_citecast.network import CENSORED
@@ -20,6 +19,8 @@ _TIE_BREAK = 0.002
 _PENALTY = 1e-3
 # The Poisson loss is undefined if every label is 0.
 _ALMOST_ZERO = 1e-9
+_MOST_NEWTON_STEPS = 100
+_NEGLIGIBLE_STEP = 1e-8
 
 
 @dataclass(frozen=True)
@@ -71,8 +72,26 @@ def fit_mean_factor(fitted: Distribution, labels: Ints, weights: Floats) -> list
     median = np.exp(fitted.log_median)
     ratios = labels[ended] / median[ended] + _ALMOST_ZERO
     exposure = (weights[:, None] * median)[ended]
-    regression = PoissonRegressor(alpha=_PENALTY).fit(_regressors(fitted)[ended], ratios, exposure)
-    return [*regression.coef_.tolist(), float(regression.intercept_)]
+    return _poisson_regression(_regressors(fitted)[ended], ratios, exposure).tolist()
+
+
+def _poisson_regression(regressors: Floats, values: Floats, weights: Floats) -> Floats:
+    """The slopes and the intercept of scikit-learn's PoissonRegressor, without its slow import."""
+    design = np.column_stack([regressors, np.ones(len(values))])
+    shares = weights / weights.sum()
+    penalties = np.append(np.full(regressors.shape[1], _PENALTY), 0)
+    coefficients = np.append(np.zeros(regressors.shape[1]), np.log(shares @ values))
+    for _ in range(_MOST_NEWTON_STEPS):
+        means = np.exp(design @ coefficients)
+        gradient = (shares * (means - values)) @ design + penalties * coefficients
+        curvature = (design.T * (shares * means)) @ design + np.diag(penalties)
+        step = np.linalg.solve(curvature, gradient)
+        largest_change = np.abs(design @ step).max()
+        # A whole step can overshoot by far, so no mean may change by more than a factor of e.
+        coefficients -= step / max(1, largest_change)
+        if largest_change < _NEGLIGIBLE_STEP:
+            break
+    return coefficients
 
 
 def _regressors(distribution: Distribution) -> Floats:

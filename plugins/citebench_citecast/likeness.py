@@ -1,17 +1,20 @@
 """What a new paper promises, going by the papers just before it that are like it."""
 
+import mmh3
 import numpy as np
 import polars as pl
 from scipy import sparse
 from scipy.sparse.linalg import lsqr
-from sklearn.feature_extraction.text import HashingVectorizer
 
 from citebench import Corpus, Floats
+from citebench.kit.tables import incidence
 from citebench.kit.text import paper_texts
 from citebench_citecast.links import Links
 from citebench_citecast.standing import Standing
 
 _BUCKETS = 2**16
+_WORD = r"[\p{L}\p{N}_]{2,}"
+_TEXTS_AT_ONCE = 20_000
 _YEARS = 10
 _MOST_PAPERS = 200_000
 # The weight of a year relative to the next: of papers, and of the citations that make their lead.
@@ -31,9 +34,9 @@ class WordCounter:
 
     def __init__(self) -> None:
         self._texts = pl.Series(dtype=pl.String)
-        self._counts = sparse.csr_matrix((0, _BUCKETS), dtype=np.float32)
+        self._counts = sparse.csr_array((0, _BUCKETS), dtype=np.float32)
 
-    def of(self, corpus: Corpus) -> sparse.csr_matrix:
+    def of(self, corpus: Corpus) -> sparse.csr_array:
         """1 + ln(count) of the words of each paper of the `corpus`, and maybe of later ones.
 
         Shape: (at least papers, buckets).
@@ -42,12 +45,14 @@ class WordCounter:
         shared = min(len(texts), len(self._texts))
         known = shared if texts[:shared].equals(self._texts[:shared]) else 0
         if known < len(texts):
-            self._counts = sparse.vstack([self._counts[:known], _hashed(texts[known:])], "csr")
+            starts = range(known, len(texts), _TEXTS_AT_ONCE)
+            added = [_hashed(texts.slice(start, _TEXTS_AT_ONCE)) for start in starts]
+            self._counts = sparse.vstack([self._counts[:known], *added], "csr")
             self._texts = texts
         return self._counts
 
 
-def promise(standing: Standing, links: Links, words: sparse.csr_matrix) -> Floats:
+def promise(standing: Standing, links: Links, words: sparse.csr_array) -> Floats:
     """The lead that each of this year's papers promises, and 0 for all others. Shape: (papers,).
 
     It is a ridge regression of the `standing` of earlier papers on their `words`, and on the
@@ -79,11 +84,14 @@ def promise(standing: Standing, links: Links, words: sparse.csr_matrix) -> Float
     return promised
 
 
-def _hashed(texts: pl.Series) -> sparse.csr_matrix:
-    hasher = HashingVectorizer(
-        n_features=_BUCKETS, alternate_sign=False, norm=None, dtype=np.float32
-    )
-    counts = hasher.transform(texts)
+def _hashed(texts: pl.Series) -> sparse.csr_array:
+    """The buckets are those of scikit-learn's HashingVectorizer, which takes seconds to import."""
+    words = texts.str.to_lowercase().str.extract_all(_WORD).to_frame("word").with_row_index("row")
+    words = words.explode("word").drop_nulls()
+    distinct = words["word"].unique()
+    hashes = np.fromiter(map(mmh3.hash, distinct.to_list()), np.int64)
+    buckets = words["word"].replace_strict(distinct, abs(hashes) % _BUCKETS, return_dtype=pl.Int32)
+    counts = incidence(words["row"].to_numpy(), buckets.to_numpy(), (len(texts), _BUCKETS))
     counts.data = 1 + np.log(counts.data)
     return counts
 
