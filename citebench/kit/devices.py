@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from citebench.errors import CitebenchError
+from citebench.kit.memory import cap_kernel_caches
 
 # Below this width the products are too small to repay the conversions.
 _BFLOAT16_WIDTH = 128
@@ -15,6 +16,7 @@ _BFLOAT16_WIDTH = 128
 
 def choose_device(name: str) -> torch.device:
     """The device of this `name`. `auto` is CUDA where there is one; no other is ever replaced."""
+    cap_kernel_caches()  # every network comes here before its first product
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "cpu"
     device = torch.device(name)

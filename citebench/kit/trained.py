@@ -11,6 +11,7 @@ from torch import nn
 
 from citebench.errors import CitebenchError, ModelError
 from citebench.kit.devices import choose_device
+from citebench.kit.memory import reusing_memory
 from citebench.kit.saving import SavableModel
 from citebench.kit.settings import TrainingSettings
 from citebench.kit.training import Objective, train
@@ -56,7 +57,8 @@ class TrainedModel(SavableModel):
         """Train a new network on the task's `training`."""
         objective = self.objective(training)
         self.notes.curves.clear()
-        train(self.network, objective, self.settings, self.context, self.notes, self.track)
+        with reusing_memory():
+            train(self.network, objective, self.settings, self.context, self.notes, self.track)
         self.notes.device = str(self.device)
         self.notes.reduced_budget = ", ".join(self.shortfalls()) or None
         parameters = sum(weights.numel() for weights in self.network.parameters())
