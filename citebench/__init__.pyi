@@ -50,6 +50,7 @@ from .tasks.citations.base import CitationTask as CitationTask
 from .tasks.citations.cold_start import ColdStart as ColdStart
 from .tasks.citations.impact import Impact as Impact
 from .tasks.citations.targets import TargetPicker as TargetPicker
+from .tasks.exhibits import GroupedLines as GroupedLines
 from .testing.checks import check_plugin as check_plugin
 from .testing.checks import plugin_checks as plugin_checks
 from .testing.scaffold import new_plugin as new_plugin

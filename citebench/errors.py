@@ -78,6 +78,12 @@ def first_few(values: Iterable[object]) -> str:
     return ", ".join(shown[:_EXAMPLES]) + (", ..." if len(shown) > _EXAMPLES else "")
 
 
+def type_of(value: object) -> str:
+    """The type of a `value` in words, as in "an int" and "a list"."""
+    name = type(value).__name__
+    return f"an {name}" if name[0].lower() in "aeiou" else f"a {name}"
+
+
 def count_of(number: int, noun: str) -> str:
     """The `number` with its `noun`, as in "1 paper" and "1,200 papers"."""
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"

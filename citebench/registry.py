@@ -4,7 +4,7 @@ import pkgutil
 import re
 import sys
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from importlib.util import module_from_spec, spec_from_file_location
@@ -19,6 +19,7 @@ from citebench.errors import CitebenchError, unknown_name
 from citebench.hooks import DatasetSpec, FormatSpec, ModelSpec, Spec, TaskSpec
 
 AnySpec = TypeVar("AnySpec", bound=Spec)
+DEFAULT_TASK = "impact"
 NAME = r"\w[\w.+-]*"
 VERSION_LENGTH = 8
 
@@ -67,6 +68,19 @@ class Registry:
             _joined(self.formats, _given(manager.hook.register_formats, FormatSpec)),
         )
 
+    def warnings(self) -> list[str]:
+        """A sentence on each plugin that failed, and on each model of a task that nobody has."""
+        known = {task.name for task in self.tasks}
+        failed = [
+            f"plugin {name!r} failed to load and was skipped. {cause}"
+            for name, cause in self.failures.items()
+        ]
+        return failed + [
+            f"model {spec.name!r} is for the task {spec.task!r}, which is not installed."
+            for spec in self.models
+            if spec.task not in known
+        ]
+
     def task(self, name: str) -> TaskSpec:
         """The task of that `name`."""
         return find("task", name, self.tasks)
@@ -106,6 +120,9 @@ def _given(hook: pluggy.HookCaller, kind: type[AnySpec]) -> list[AnySpec]:
     for spec in specs:
         if not isinstance(spec, kind):
             raise TypeError(f"{hook.name} gave {spec!r}, which is no {kind.__name__}")
+        for text in (each.name for each in fields(spec) if each.type is str):
+            if not isinstance(getattr(spec, text), str):
+                raise TypeError(f"the {text} of {spec.name!r} must be text")
         if not re.fullmatch(NAME, spec.name):
             raise ValueError(
                 f"{spec.name!r} is no name for a folder: use letters, digits and . + - _"

@@ -1,4 +1,5 @@
 import copy
+import json
 import logging
 import os
 import sys
@@ -9,6 +10,7 @@ import pytest
 
 import citebench
 from citebench.cli import main
+from citebench.data.datasets import demos
 from citebench.registry import registry
 
 MIRROR_SETTING = os.environ.get("CITEBENCH_MIRROR")
@@ -140,3 +142,29 @@ def tiny_bert(tmp_path_factory):
     config = transformers.BertConfig(vocab_size=len(words), initializer_range=0.3, **sizes)
     transformers.BertModel(config).save_pretrained(folder)
     return str(folder)
+
+
+@pytest.fixture
+def release(tmp_path):
+    """Laid out like the official archive: 24 labelled papers, and 8 for the contest."""
+    files, answers = demos.tei_files(32, 0)
+    papers = [
+        {
+            "_id": name,
+            "year": year,
+            "notes": float("nan"),
+            "refs_trace": [{"title": title.upper() + "!"} for title in sources],
+        }
+        for name, _, year, sources in answers.iter_rows()
+    ]
+    papers[23]["year"] = float("nan")
+    unlabelled = [{"_id": paper["_id"]} for paper in papers[24:]]
+    texts = {f"paper-xml/{name}.xml": text for name, text in files.items()} | {
+        "paper-xml/listed-nowhere.xml": "not even XML",
+        "paper_source_trace_train_ans.json": json.dumps(papers[:24]),
+        "paper_source_trace_valid_wo_ans.json": json.dumps(unlabelled),
+    }
+    (tmp_path / "PST/paper-xml").mkdir(parents=True)
+    for name, text in texts.items():
+        (tmp_path / "PST" / name).write_text(text, encoding="utf-8")
+    return "PST"

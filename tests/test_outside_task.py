@@ -88,3 +88,17 @@ def test_its_result_verifies():
 def test_it_reaches_predict():
     citebench.predict("dating", Latest, "chain", output="years.csv")
     assert pl.read_csv("years.csv")["prediction"].to_list() == [2012] * 10
+
+
+def test_each_of_its_exhibits_gets_a_file(monkeypatch):
+    tables = {title: pl.DataFrame({title: [1]}) for title in ("first", "second")}
+    monkeypatch.setattr(Dating, "exhibits", lambda self, table: tables)
+    citebench.run("dating", Latest, "chain")
+    texts = {path.read_text() for path in Path("results").rglob("*.csv")}
+    assert texts == {"first\n1\n", "second\n1\n"}
+
+
+def test_ranking_by_a_metric_that_it_lacks_is_refused_before_any_run(monkeypatch):
+    monkeypatch.setattr(Dating, "ranked_by", "male")
+    with pytest.raises(citebench.CitebenchError, match="ranked by 'male'"):
+        citebench.run("dating", Latest, "chain")

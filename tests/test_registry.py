@@ -19,6 +19,16 @@ def test_a_task_that_is_no_name(register, task):
         register("models", citebench.ModelSpec("odd", TARGET, task=task))
 
 
+def test_a_field_of_the_wrong_type(register):
+    with pytest.raises(TypeError, match="the authors of 'odd' must be text"):
+        register("models", citebench.ModelSpec("odd", TARGET, task="impact", authors=["A", "B"]))
+
+
+def test_a_mistyped_task_gets_a_warning(register, cli):
+    register("models", citebench.ModelSpec("odd", TARGET, task=["impact", "coldstart"]))
+    assert "for the task 'coldstart', which is not installed" in cli("list").err
+
+
 def test_a_plugin_with_one_faulty_spec_adds_none(register):
     specs = [citebench.ModelSpec(name, TARGET, task="impact") for name in ("fine", "mean")]
     with pytest.raises(ValueError, match="already registered"):

@@ -9,7 +9,7 @@ from typing import Any, Literal, ParamSpec, TypeVar, Union, get_args, get_origin
 
 from pydantic import TypeAdapter, ValidationError
 
-from citebench.errors import CitebenchError
+from citebench.errors import CallError, CitebenchError
 
 Parameters = ParamSpec("Parameters")
 Returned = TypeVar("Returned")
@@ -22,7 +22,7 @@ _WORDS: dict[object, str] = {
     NoneType: "None",
     Sequence: "a list",
     tuple: "a tuple",
-    Mapping: "a dict",
+    Mapping: "a dict with text as keys",
 }
 _LONGEST_QUOTE = 60
 
@@ -53,13 +53,14 @@ def checked(function: Callable[Parameters, Returned]) -> Callable[Parameters, Re
 
 def check_value(name: str, value: object, annotation: Any) -> Any:
     """`value` as the type that `annotation` names, or an error that calls it `name`."""
-    if not _is_plain(annotation):
+    choices = get_args(annotation) if isinstance(annotation, UnionType) else (annotation,)
+    if type(value) in choices or not _is_plain(annotation):
         return value
     try:
         return _adapter(annotation).validate_python(plain(value))
     except ValidationError:
         quoted = " ".join(repr(value).split())[:_LONGEST_QUOTE]
-        raise CitebenchError(
+        raise CallError(
             f"`{name}` must be {_in_words(annotation)}, not the {type(value).__name__} {quoted}."
         ) from None
 

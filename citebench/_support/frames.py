@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 import polars as pl
 
-from citebench.errors import CitebenchError
+from citebench.errors import CitebenchError, type_of
 
 
 class Frame(Protocol):
@@ -27,9 +27,7 @@ def as_frame(table: object, what: str) -> pl.DataFrame:
     if isinstance(table, pl.DataFrame):
         return table
     if not is_frame(table):
-        raise CitebenchError(
-            f"{what} must be a polars or pandas data frame, not a {type(table).__name__}."
-        )
+        raise CitebenchError(f"{what} must be a polars or pandas data frame, not {type_of(table)}.")
     frame: Any = table
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]
     try:

@@ -14,13 +14,12 @@ from citebench.forecasting import Forecast, Predictor, PredictRequest
 from citebench.forecasting.fitting import citation_task
 from citebench.forecasting.saved import SavedForecaster
 from citebench.hooks import Spec
+from citebench.registry import DEFAULT_TASK, registry
 from citebench.registry import load as load_code
-from citebench.registry import registry
 from citebench.runs.configured import ConfiguredModel, ModelChoice
 from citebench.runs.runner import check_request, task_type
 from citebench.tasks import Options
 from citebench.tasks.base import as_flag
-from citebench.tasks.citations.base import DEFAULT_TASK
 
 
 @checked

@@ -1,5 +1,6 @@
 """The verbs `run` and `score`."""
 
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from citebench._support.files import require_writable, user_path, write_text
 from citebench._support.frames import Frame
 from citebench._support.outputs import Output, check_outputs, same_file
 from citebench.data.datasets import Data
-from citebench.errors import CitebenchError
+from citebench.errors import CitebenchError, blame, type_of
 from citebench.hooks import Spec
 from citebench.registry import load
 from citebench.reports.exhibits import exhibit_file
@@ -19,9 +20,10 @@ from citebench.runs import Result
 from citebench.runs.configured import ConfiguredModel, ModelChoice
 from citebench.runs.runner import Tracker, check_request, describe, execute, open_task, scored
 from citebench.tasks import Options, Task
+from citebench.tasks.exhibits import Exhibit
 from citebench.tasks.predictions import read_predictions
 
-EXHIBIT_KINDS = {".svg": "figure", ".csv": "table"}
+_EXHIBIT_KINDS = {".svg": "figure", ".csv": "table"}
 
 
 @checked
@@ -83,21 +85,15 @@ def run(
     if folder is None:
         return execute(planned, problem, configured, device, tracker=tracker)
 
-    # Their names hold the run's key, so whatever bears one is of this run, unless it was edited.
-    exhibits = {
-        suffix: Output(planned.path_in(folder).with_suffix(suffix), kind, lambda path: True)
-        for suffix, kind in EXHIBIT_KINDS.items()
-    }
+    record = planned.path_in(folder)
     check_outputs(
-        exhibits.values(),
+        [_exhibit_output(path) for suffix in _EXHIBIT_KINDS for path in _beside(record, suffix)],
         lambda path: any(same_file(path, file) for file in configured.input_files()),
         overwrite=overwrite,
     )
     result = execute(planned, problem, configured, device, tracker=tracker).store(folder)
-    for exhibit in problem.exhibits(result.table()).values():
-        suffix, text = exhibit_file(exhibit)
-        with exhibits[suffix].writing() as scratch:
-            write_text(scratch, text)
+    with blame(f"The result is stored, but the exhibits of {task!r} failed"):
+        _write_exhibits(problem.exhibits(result.table()), record)
     return result
 
 
@@ -133,8 +129,30 @@ def score_table(task: str, problem: Task, predictions: pl.DataFrame, name: str) 
     return scored(planned, problem, table)
 
 
+def _write_exhibits(exhibits: Mapping[str, Exhibit], record: Path) -> None:
+    """The first of each kind has the record's name, and any others are numbered from 2."""
+    written: Counter[str] = Counter()
+    for exhibit in exhibits.values():
+        suffix, text = exhibit_file(exhibit)
+        written[suffix] += 1
+        number = f".{written[suffix]}" if written[suffix] > 1 else ""
+        with _exhibit_output(record.with_suffix(number + suffix)).writing() as scratch:
+            write_text(scratch, text)
+
+
+def _beside(record: Path, suffix: str) -> list[Path]:
+    """The exhibits of one kind that stand beside a record."""
+    patterns = f"{record.stem}{suffix}", f"{record.stem}.[0-9]*{suffix}"
+    return [path for pattern in patterns for path in record.parent.glob(pattern)]
+
+
+def _exhibit_output(path: Path) -> Output:
+    # Its name holds the run's key, so it is of this run, unless it was edited.
+    return Output(path, _EXHIBIT_KINDS[path.suffix], looks_like=lambda _: True)
+
+
 def _as_function(tracker: Tracker | str | None) -> Tracker | None:
     found = load(Spec("tracker", tracker)) if isinstance(tracker, str) else tracker
     if found is not None and not callable(found):
-        raise CitebenchError(f"The tracker must be a function, not a {type(found).__name__}.")
+        raise CitebenchError(f"The tracker must be a function, not {type_of(found)}.")
     return found

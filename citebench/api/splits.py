@@ -98,7 +98,4 @@ def _keyed(query: Any, answer: Any) -> Any:
         return answer
     if not hasattr(query, "answer"):
         raise CitebenchError("This task takes its predictions only as a table.")
-    # A pandas series that is labelled with ids need not be in the order of the targets.
-    if getattr(getattr(answer, "index", None), "inferred_type", None) == "string":
-        return answer.rename("prediction").rename_axis("id").to_frame()
     return query.answer(answer)

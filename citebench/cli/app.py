@@ -31,8 +31,8 @@ def _start(
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
-    for name, cause in registry().failures.items():
-        typer.echo(f"Warning: plugin {name!r} failed to load and was skipped. {cause}", err=True)
+    for warning in registry().warnings():
+        typer.echo(f"Warning: {warning}", err=True)
 
 
 @app.command("list")

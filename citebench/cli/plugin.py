@@ -9,6 +9,7 @@ from typer import Argument, Option
 import citebench
 from citebench.cli import options as o
 from citebench.errors import FAILED
+from citebench.registry import DEFAULT_TASK
 
 app = o.commands("Start a plugin, and check its models.")
 
@@ -16,7 +17,7 @@ app = o.commands("Start a plugin, and check its models.")
 @app.command()
 def new(
     name: Annotated[str, Argument(help="The model's name, and that of the new folder.")],
-    task: o.TaskName = "impact",
+    task: o.TaskName = DEFAULT_TASK,
     folder: Annotated[str, Option(help="Where the new folder goes.")] = ".",
 ) -> None:
     """Write an installable package with a working model."""

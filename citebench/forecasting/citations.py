@@ -11,7 +11,7 @@ from citebench.errors import CitebenchError
 from citebench.forecasting.backtest import backtest, backtest_years
 from citebench.forecasting.fitting import Fitter, citation_task
 from citebench.forecasting.forecast import Forecast
-from citebench.forecasting.forecaster import Forecaster
+from citebench.forecasting.forecaster import WindowForecaster
 from citebench.forecasting.groups import groups_of, totals
 from citebench.forecasting.newcomers import Newcomers, lagged, name_of
 from citebench.forecasting.predictor import Predictor, PredictRequest
@@ -187,7 +187,7 @@ class CitationPredictor(Predictor):
     def _rows(
         self, window: Window, models: dict[str, FittedModel]
     ) -> tuple[pl.DataFrame, NewcomerFacts | None]:
-        forecaster = Forecaster(self._fitter, self.request.model, window, models)
+        forecaster = WindowForecaster(self._fitter, self.request.model, window, models)
         parts = []
         if not self._task.targets_are_new:
             parts.append(forecaster.established_rows())
@@ -195,7 +195,7 @@ class CitationPredictor(Predictor):
                 return parts[0], None
             task = citation_task(self._task.new_papers_task)
             fitter = Fitter(self.request, task, lagged(self._corpus, self._with_peers))
-            forecaster = Forecaster(fitter, self._model_for_newcomers(), window, models)
+            forecaster = WindowForecaster(fitter, self._model_for_newcomers(), window, models)
 
         rows, uncounted = forecaster.newcomer_rows(self._with_peers)
         parts.append(rows)

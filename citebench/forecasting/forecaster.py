@@ -16,7 +16,7 @@ from citebench.tasks import Query
 
 
 @dataclass(frozen=True)
-class Forecaster:
+class WindowForecaster:
     """Gives the rows of a forecast.
 
     Attributes

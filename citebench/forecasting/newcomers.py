@@ -18,7 +18,7 @@ from citebench.data.corpus.columns import clean_ids, clean_years
 from citebench.data.corpus.references import references_of
 from citebench.data.formats.sheets import read_papers
 from citebench.errors import CitebenchError, count_of, first_few
-from citebench.tasks.citations.base import DEFAULT_TASK
+from citebench.registry import DEFAULT_TASK
 
 _EXAMPLES = 4
 

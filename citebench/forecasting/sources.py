@@ -20,7 +20,7 @@ from citebench.tasks import TracingTraining
 from citebench.tasks.predictions import join_truth
 from citebench.tasks.tracing.labelled import (
     CONTEST_SPLITS,
-    DEFAULT_RELEASE,
+    DEFAULT_TRAINING_DATA,
     SCORED_SPLITS,
     LabelledDocuments,
     queries_by_year,
@@ -67,7 +67,7 @@ class SourcePredictor(Predictor):
     def data_read(cls, request: PredictRequest) -> list[Data]:
         """The data of a `request`, and any release that its model may learn from."""
         saved = request.loaded.provenance.train if request.loaded else None
-        return [*super().data_read(request), saved or DEFAULT_RELEASE]
+        return [*super().data_read(request), saved or DEFAULT_TRAINING_DATA]
 
     @classmethod
     def is_own_table(cls, columns: Sequence[str]) -> bool:
@@ -77,7 +77,7 @@ class SourcePredictor(Predictor):
     def predict(self) -> Forecast:
         """A row for each reference. A split has only the official slots."""
         split, name = self._split, self._dataset.name
-        ids = self._release.part(split) if split else self._documents.papers["id"]
+        ids = self._labelled.part(split) if split else self._documents.papers["id"]
         if not len(ids):
             raise CitebenchError(f"{name!r} has no paper in the split {split}.")
         asked = self._documents.subset(ids)
@@ -109,7 +109,7 @@ class SourcePredictor(Predictor):
         if request.train is not None:
             return request.train
         if not request.loaded:
-            return DEFAULT_RELEASE
+            return DEFAULT_TRAINING_DATA
         # A model may read the library again when it predicts, so a saved one keeps its own.
         if request.loaded.provenance.train is None:
             raise CitebenchError(
@@ -118,7 +118,7 @@ class SourcePredictor(Predictor):
         return request.loaded.provenance.train
 
     @cached_property
-    def _release(self) -> LabelledDocuments:
+    def _labelled(self) -> LabelledDocuments:
         """Opened on first use, so that a model that learns nothing downloads nothing."""
         if self._split:
             return LabelledDocuments(self._dataset)
@@ -128,14 +128,16 @@ class SourcePredictor(Predictor):
     def _fit(self) -> SavedForecaster:
         request, split = self.request, self._split
         uses_default = not split and request.train is None
-        learned_from = DEFAULT_RELEASE if uses_default else self._release.documents.fingerprint()
-        training = TracingTraining(lambda part: self._release.training_examples(part, split))
+        learned_from = (
+            DEFAULT_TRAINING_DATA if uses_default else self._labelled.documents.fingerprint()
+        )
+        training = TracingTraining(lambda part: self._labelled.training_examples(part, split))
         fitted = request.fit(training, [learned_from, split])
         provenance = Provenance(split=split, train=_lasting_name(self._labelled_data()))
         return request.forecaster({request.task: fitted}, provenance)
 
     def _library(self, year: int) -> Documents:
-        known = self._release.library(year)
+        known = self._labelled.library(year)
         if self._split:
             return known
         own = years_of(self._documents).filter(pl.col("year") <= year)["id"]

@@ -35,11 +35,13 @@ class ConfiguredModel:
     """A model's `spec`, its class `model_type`, and its `settings`.
 
     It calls the plugin's code, so that whatever goes wrong there is one message with its name.
+    Unless it `runs_here`, its source counts as a new process would import it.
     """
 
     spec: RegisteredModel
     model_type: type[Model]
     settings: Settings
+    runs_here: bool = True
 
     @classmethod
     def of(
@@ -96,8 +98,13 @@ class ConfiguredModel:
     def running(self, method: str) -> Iterator[None]:
         """Within it, errors are those of the model's `method`, and what is printed is progress."""
         fault = f"Model {self.name!r} failed in {method}"
-        with redirect_stdout(sys.stderr), blame(fault, ModelError):
-            yield
+        definition = self._definition
+        try:
+            with redirect_stdout(sys.stderr), blame(fault, ModelError):
+                yield
+        finally:
+            if not self.spec.bundled:
+                definition.disregard_changes()
 
     @contextmanager
     def checking(self) -> Iterator[None]:
@@ -142,7 +149,9 @@ class ConfiguredModel:
     @cached_property
     def source_hash(self) -> str:
         """A hash of its modules. A bundled model has none, since tests pin it to its version."""
-        return "" if self.spec.bundled else source.hash_of(self._source_files)
+        if self.spec.bundled:
+            return ""
+        return source.hash_of(self._source_files, as_imported=self.runs_here)
 
     @cached_property
     def configuration(self) -> str:
@@ -158,7 +167,7 @@ class ConfiguredModel:
     @cached_property
     def resume_key(self) -> str:
         """Differs wherever a checkpoint may be of other code, be that ours or the model's."""
-        code = _core_hash(), source.hash_of(self._source_files), Definition(self.model_type).hash
+        code = _core_hash(), source.hash_of(self._source_files), self._definition.hash
         return digest([self.name, self.configuration, *code])
 
     def describe(self) -> dict[str, Any]:
@@ -177,6 +186,10 @@ class ConfiguredModel:
         }
 
     @cached_property
+    def _definition(self) -> Definition:
+        return Definition(self.model_type)
+
+    @cached_property
     def _changed_settings(self) -> dict[str, Any]:
         return self.settings.model_dump(mode="json", exclude_defaults=True)
 
@@ -186,7 +199,7 @@ class ConfiguredModel:
             return source.source_files([], source.imported_by(script.read_bytes()))
         bases = [base for base in self.model_type.__mro__ if issubclass(base, Model)]
         modules = [self.spec.target.partition(":")[0], *(base.__module__ for base in bases)]
-        return source.source_files(modules, Definition(self.model_type).modules)
+        return source.source_files(modules, self._definition.modules)
 
 
 def with_texts_replaced(value: Any, replacements: Mapping[str, str]) -> Any:
@@ -226,8 +239,12 @@ def _checked_class(found: object, what: str) -> type[Model]:
         )
     if not (isinstance(found, type) and issubclass(found, Model)):
         raise CitebenchError(f"{what} must subclass citebench.Model, unlike {found!r:.60}.")
-    if not (isinstance(found.Settings, type) and issubclass(found.Settings, Settings)):
-        raise CitebenchError(f"The Settings of {found.__name__} must subclass citebench.Settings.")
+    # A base class of the kit reads the settings that its own class of them has.
+    kit_bases = (base for base in found.__mro__ if base.__module__.startswith("citebench."))
+    needed = next(base.Settings for base in kit_bases if issubclass(base, Model))
+    if not (isinstance(found.Settings, type) and issubclass(found.Settings, needed)):
+        name = "citebench.Settings" if needed is Settings else f"the kit's {needed.__name__}"
+        raise CitebenchError(f"The Settings of {found.__name__} must subclass {name}.")
     return found
 
 

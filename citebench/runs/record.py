@@ -9,9 +9,9 @@ from typing import Any, Literal, Self
 import polars as pl
 from pydantic import BaseModel, PrivateAttr
 
-from citebench._support.arguments import plain
+from citebench._support.arguments import check_value, plain
 from citebench._support.files import atomic, digest, user_path, write_text
-from citebench.errors import CitebenchError
+from citebench.errors import CitebenchError, unknown_name
 from citebench.model import Model
 from citebench.tasks import Metrics
 
@@ -88,6 +88,8 @@ class Result(BaseModel):
     _key_on_disk: str | None = PrivateAttr(None)
 
     def __getitem__(self, slice_name: str) -> dict[str, int | float | None]:
+        if slice_name not in self.metrics:
+            raise unknown_name("slice", slice_name, self.metrics)
         return self.metrics[slice_name]
 
     def __eq__(self, other: object) -> bool:
@@ -167,7 +169,9 @@ class Result(BaseModel):
     @classmethod
     def load(cls, path: str | Path) -> Self:
         """Open the record at `path`, with `predictions` as a path from the working directory."""
-        path = user_path(path)
+        path = user_path(check_value("path", path, str | Path))
+        if not path.is_file():
+            raise CitebenchError(f"There is no file {path}.")
         try:
             fields = json.loads(path.read_bytes())
             if fields["format"] > FORMAT:

@@ -42,6 +42,8 @@ def open_task(task: str, data: Data, options: Options, model_task: str | None = 
     with blame(f"Opening the task {task!r} failed"):
         problem = task_type(task)(data, options)
         problem.serve(model_task or task)
+    if problem.metrics:  # or else the first board would fail, after all its runs
+        problem.ranking_metric()
     return problem
 
 
@@ -89,13 +91,16 @@ def execute(
     With `digits`, the predictions are rounded before they are scored. The `tracker` is told what
     the model tracks. The result holds the predictions and the fitted model.
     """
-    training = problem.training()
+    with blame(f"Setting up the task {planned.task!r} failed"):
+        training = problem.training()
     with workdir([planned.key, configured.resume_key, device]) as folder:
-        context = Context(planned.seed, device, folder, tracker and partial(tracker, planned))
+        context = Context(
+            planned.seed, device, folder, tracker and partial(_tell, tracker, planned)
+        )
         started = time.perf_counter()
         model = configured.fit(training, context)
         fitted = time.perf_counter()
-        with configured.checking():
+        with blame(f"Asking the queries of {planned.task!r} failed"), configured.checking():
             answers = problem.ask(partial(configured.predict, model))
             predicted = time.perf_counter()
             if digits:
@@ -121,6 +126,11 @@ def scored(result: Result, problem: Task, table: pl.DataFrame) -> Result:
             metrics=problem.score(table), versions=environment.versions()
         )
     return with_scores.holding(table)
+
+
+def _tell(tracker: Tracker, planned: Result, step: int, values: dict[str, float]) -> None:
+    with blame("The tracker, which is called with the run, the step and the values, failed"):
+        tracker(planned, step, values)
 
 
 def _with_notes(planned: Result, notes: Notes) -> Result:

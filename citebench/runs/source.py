@@ -1,7 +1,6 @@
 """Hashes of a model's code, so that an edit never meets the old code's results or weights."""
 
 import ast
-import hashlib
 import sys
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
@@ -9,12 +8,14 @@ from importlib.metadata import packages_distributions
 from importlib.util import find_spec
 from pathlib import Path
 
-from citebench._support.files import digest
+from citebench._support.files import content_hash, digest
 
 CORE = "citebench"
 _SUFFIXES = {".py", ".so", ".pyd"}
 _LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
 _FILES_REMEMBERED = 4096
+# For each module that was hashed, its spec and the hash that its file had then.
+_imports: dict[str, tuple[object, str | None]] = {}
 
 
 def source_files(modules: Iterable[str], also_used: Iterable[str] = ()) -> dict[str, Path]:
@@ -52,10 +53,25 @@ def package_files(package: str) -> dict[str, Path]:
     }
 
 
-def hash_of(files: dict[str, Path]) -> str:
-    """One hash of the names and contents of some `files`; empty if there are none."""
-    contents = {name: hashlib.sha256(file.read_bytes()).hexdigest() for name, file in files.items()}
+def hash_of(files: dict[str, Path], *, as_imported: bool = True) -> str:
+    """One hash of the names and contents of some `files`; empty if there are none.
+
+    `as_imported` takes a module that is loaded as it was when first seen, since an edit to its
+    file changes nothing in this process until it is reloaded.
+    """
+    contents = {name: content_hash(file) for name, file in files.items()}
+    if as_imported:
+        contents = {name: _as_imported(name, content) for name, content in contents.items()}
     return digest(contents) if contents else ""
+
+
+def _as_imported(path: str, on_disk: str | None) -> str | None:
+    name = path.partition(".")[0].removesuffix("/__init__").replace("/", ".")
+    # Each import or reload makes a new spec.
+    spec = getattr(sys.modules.get(name), "__spec__", None)
+    if spec is None or name not in _imports or _imports[name][0] is not spec:
+        _imports[name] = spec, on_disk
+    return _imports[name][1]
 
 
 def _is_hidden(path: Path) -> bool:

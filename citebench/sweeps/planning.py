@@ -1,7 +1,7 @@
 """Turns the runs that a suite wants into jobs, opening each data set only once."""
 
 import pickle
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -59,6 +59,7 @@ class Planner:
                     "Name the settings as variants."
                 )
             configured = ConfiguredModel.of(experiment.task, experiment.model, wanted.settings)
+            configured = replace(configured, runs_here=False)
             planned = self._outline(experiment.task, experiment.data, wanted.options).with_fields(
                 model=configured.name,
                 seed=wanted.seed,

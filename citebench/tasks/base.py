@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Literal
 import polars as pl
 
 from citebench._support.arguments import check_value
+from citebench._support.frames import as_frame
 from citebench.data.datasets import Data, Dataset
 from citebench.errors import CitebenchError, unknown_name
 from citebench.metrics import Metric, measure
@@ -47,12 +48,16 @@ class Options:
     @classmethod
     def parse(cls, values: Mapping[str, Any]) -> "Options":
         """Options from `values` as a user gave them, by name."""
-        types = {option.name: option.type for option in fields(cls)} | {"protocol": str}
-        for name in values.keys() - types.keys():
-            raise unknown_name("option", name, types)
-        return cls(**{name: check_value(name, values[name], types[name]) for name in values})
+        known = [option.name for option in fields(cls)]
+        for name in values.keys() - known:
+            raise unknown_name("option", name, known)
+        return cls(**values)
 
     def __post_init__(self) -> None:
+        for option in fields(self):
+            kind = str if option.name in _CHOICES else option.type
+            value = check_value(option.name, getattr(self, option.name), kind)
+            object.__setattr__(self, option.name, value)  # numpy's integers become Python's
         for name, known in _CHOICES.items():
             if getattr(self, name) not in known:
                 raise unknown_name(name, getattr(self, name), known)
@@ -142,7 +147,7 @@ class Task(ABC):
     @cached_property
     def cached_truth(self) -> pl.DataFrame:
         """`truth()`, worked out once."""
-        return self.truth()
+        return as_frame(self.truth(), "The task's truth")
 
     def serve(self, model_task: str) -> None:  # noqa: B027
         """Called first. `model_task` is what the model was written for, which may be borrowed."""

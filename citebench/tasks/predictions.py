@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 import numpy as np
 import polars as pl
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from citebench._support.files import user_path
 from citebench._support.frames import Frame, as_frame
@@ -19,20 +19,38 @@ from citebench.errors import CallError, PredictionsError, first_few
 SCORED = "^(prediction|lower|upper|feature_.*)$"
 
 
+def as_array(name: str, given: Any, dtype: DTypeLike | None = None) -> NDArray[Any]:
+    """What a user has `given`, as an array of that `dtype`. Messages call it `name`."""
+    if hasattr(given, "detach"):  # a tensor, which may have a gradient or be on a GPU
+        given = given.detach().cpu()
+    try:
+        return np.asarray(given, dtype)
+    except (TypeError, ValueError) as error:
+        raise CallError(f"{name} is no array of numbers: {error}") from error
+
+
 def answer_columns(
-    shape: tuple[int, ...], prediction: ArrayLike, columns: Mapping[str, ArrayLike]
+    ids: pl.Series, shape: tuple[int, ...], prediction: ArrayLike, columns: Mapping[str, ArrayLike]
 ) -> dict[str, NDArray[Any]]:
-    """A model's `prediction` and further `columns`, each spread over the `shape` of its targets."""
+    """A model's `prediction` and `columns`, in the `shape` of the targets with these `ids`."""
     arrays = {}
     for name, given in {"prediction": prediction, **columns}.items():
-        try:
-            values = np.asarray(given, np.float64 if name == "prediction" else None)
-        except (TypeError, ValueError, RuntimeError) as error:
-            raise CallError(f"{name} is no array of numbers: {error}") from error
+        dtype = np.float64 if name == "prediction" else None
+        values = as_array(name, _in_order_of(ids, name, given), dtype)
         if values.shape not in {(), shape[1:], shape}:
             raise CallError(f"{name} has the shape {values.shape}, not {shape}")
         arrays[name] = np.broadcast_to(values, shape)
     return arrays
+
+
+def _in_order_of(ids: pl.Series, name: str, given: Any) -> Any:
+    """pandas' series and frames may be labelled with ids, and then need not be in order."""
+    index: Any = getattr(given, "index", None)
+    if getattr(index, "inferred_type", None) != "string" or index.tolist() == ids.to_list():
+        return given
+    if not index.is_unique or set(index) != set(ids):
+        raise CallError(f"the index of {name} must hold the id of each target once")
+    return given.loc[ids.to_list()]
 
 
 def read_predictions(source: str | Path | Frame, key: tuple[str, ...]) -> pl.DataFrame:

@@ -7,12 +7,10 @@ from unittest import SkipTest
 
 from citebench._support.arguments import checked
 from citebench.errors import CitebenchError, unknown_name
-from citebench.registry import registry, source_file
+from citebench.registry import DEFAULT_TASK, registry, source_file
 from citebench.runs.configured import ConfiguredModel, ModelChoice
 from citebench.testing.rules import RULES, complete
 from citebench.testing.trial import Trial
-
-DEFAULT_TASK = "impact"
 
 
 @dataclass(frozen=True)

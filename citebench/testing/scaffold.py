@@ -10,8 +10,7 @@ from string import Template
 from citebench._support.arguments import checked
 from citebench._support.files import require_writable, user_path, write_text
 from citebench.errors import CitebenchError
-from citebench.registry import registry
-from citebench.testing.checks import DEFAULT_TASK
+from citebench.registry import DEFAULT_TASK, registry
 
 _MODEL_TEMPLATES = {"corpus": "forecast", "documents": "tracing", "sentiments": "sentiment"}
 _MODEL_NAME = re.compile(r"[a-z][a-z0-9]*(?:[-_][a-z0-9]+)*", re.IGNORECASE)

@@ -241,6 +241,7 @@ def test_the_record_names_the_paper(small, add_model):
         ({"test_year": [2015, 2016]}, "`test_year` must be a whole number"),
         ({"settings": "steps=3"}, "`settings` must be a dict"),
         ({"out": 3}, "`out` must be text or a path"),
+        ({"tracker": lambda step, values: None}, "^The tracker, which is called with the run"),
         ({"tracker": 3}, "tracker must be a function"),
         ({"testyear": 2015}, "Did you mean 'test_year'"),
     ],

@@ -34,6 +34,9 @@ FORMS = {
     "list of answers": lambda query, counts: [query.answer(counts)],
     "pandas frame": lambda query, counts: query.answer(counts).reverse().to_pandas(),
     "indexed frame": lambda query, counts: query.answer(counts).to_pandas().set_index("id"),
+    "answer to a series": lambda query, counts: query.answer(
+        pd.Series(counts, query.ids.to_list())[::-1]
+    ),
     "series by id": lambda query, counts: pd.Series(counts, query.ids.to_list())[::-1],
 }
 
@@ -59,6 +62,7 @@ def test_no_attribute_leads_to_a_later_year(task):
     ("predictions", "message"),
     [
         (np.ones(3), r"shape \(3,\), not \(\d+,\)"),
+        (pd.Series([1], ["p0000000"]), "the id of each target once"),
         ({"a": 1}, "no array of numbers"),
         (pd.DataFrame({"id": ["p0000000"], "prediction": [1]}), "missing"),
     ],
@@ -66,6 +70,21 @@ def test_no_attribute_leads_to_a_later_year(task):
 def test_predictions_that_do_not_fit(task, predictions, message):
     with pytest.raises(CitebenchError, match=message):
         task.score(predictions)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda task: task.queries[0].corpus.cut(2010.5), "`year` must be a whole number"),
+        (lambda task: task.queries[0].corpus.cut(3000), "complete only to 2017"),
+        (lambda task: task.queries[0].corpus.citation_counts([2010, 2011]), "`first` must be"),
+        (lambda task: task.training.recent("many"), "`cuts` must be a whole number"),
+        (lambda task: task.score(0)["male"], "Unknown slice 'male'"),
+    ],
+)
+def test_a_wrong_argument_gets_one_message(task, call, message):
+    with pytest.raises(CitebenchError, match=message):
+        call(task)
 
 
 def test_several_cohorts_take_an_answer_each(small):

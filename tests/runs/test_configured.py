@@ -1,5 +1,6 @@
 """What makes two runs the same."""
 
+import importlib
 import subprocess
 import sys
 import textwrap
@@ -149,6 +150,18 @@ def test_a_new_setting_outdates_nothing(monkeypatch):
 
 CELL = textwrap.dedent("""
     import functools, numpy, citebench
+    from sklearn.linear_model import Ridge
+    REGRESSION = Ridge(alpha=4)
+    CENTRE = numpy.mean
+    log = []
+
+    def scaled(by):
+        return lambda inner: functools.wraps(inner)(lambda *arguments: by * inner(*arguments))
+
+    @scaled(6)
+    def size(query):
+        return CENTRE([REGRESSION.alpha, query.year])
+
     WORDS = {"a", "b", "c"}
     WEIGHTS = numpy.array([1, 2])
 
@@ -166,6 +179,7 @@ CELL = textwrap.dedent("""
                 return 100
 
             def predict(self, query):
+                log.append(self.context.seed + size(query))
                 return query.answer([factor * level() + self.offset for _ in query.rows])
 
         return Net
@@ -189,12 +203,38 @@ def defined_in_a_notebook(cell):
         ("0.5", "0.6"),
         ("100", "101"),
         ("make(20)", "make(21)"),
+        ("alpha=4", "alpha=5"),
+        ("numpy.mean", "numpy.median"),
+        ("scaled(6)", "scaled(7)"),
         ("level() +", "level() -"),
     ],
 )
 def test_an_edit_in_a_notebook_makes_another_program(old, new):
     edited = defined_in_a_notebook(CELL.replace(old, new))
     assert configuration(edited) != configuration(defined_in_a_notebook(CELL))
+
+
+def test_the_seeds_of_a_notebooks_loop_share_a_row(small):
+    namespace = {"__name__": "__main__", "small": small}
+    loop = "for seed in range(3): ran.append(citebench.run('impact', Net, small, seed=seed))"
+    exec(f"{CELL}\nran = []\n{loop}", namespace)
+    assert namespace["log"] != []
+    assert len({result.configuration for result in namespace["ran"]}) == 1
+
+
+def test_a_module_that_a_method_imports_counts(package):
+    cell = CELL.replace("return 100", "import neighbour; return neighbour.DIVISOR")
+    before = configuration(defined_in_a_notebook(cell))
+    package("neighbour.py", "DIVISOR = 2")
+    assert configuration(defined_in_a_notebook(cell)) != before
+
+
+def test_an_edit_counts_once_its_module_is_reloaded(package):
+    before = configuration("mine")
+    Path("code/neighbour.py").write_text("DIVISOR = 20")
+    assert configuration("mine") == before
+    importlib.reload(sys.modules["neighbour"])
+    assert configuration("mine") != before
 
 
 @pytest.mark.slow

@@ -7,8 +7,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from citebench._support.arguments import check_value
 from citebench.data.corpus.fingerprint import added_columns, fingerprint, telling_columns
-from citebench.errors import count_of
+from citebench.errors import CallError, count_of
 
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
@@ -126,8 +127,9 @@ class Corpus:
 
     def cut(self, year: int) -> "Corpus":
         """The corpus as it stood at the end of `year`, with no trace of anything later."""
+        year = check_value("year", year, int)
         if year > self.last_full_year:
-            raise ValueError(
+            raise CallError(
                 f"Cannot cut at {year}: the corpus is complete only to {self.last_full_year}."
             )
         so_far = pl.col("year") <= year
@@ -151,6 +153,7 @@ class Corpus:
 
         They are those of the years `first` through `last`, both included; by default, of all.
         """
+        first, last = _checked_years(first, last)
         table = self.citations if self.counts is None else self.counts
         dates = table["year"].to_numpy()
         start = 0 if first is None else np.searchsorted(dates, first)
@@ -164,6 +167,7 @@ class Corpus:
 
         Returns an array of shape (papers,).
         """
+        first, last = _checked_years(first, last)
         start = np.maximum(self.years, first or 0)
         return (start >= self.first_counted_year) | (start > (last or self.last_full_year))
 
@@ -200,3 +204,7 @@ class Corpus:
             tables.append(added_columns(self.counts, original))
             numbers += [self.counts.select(original).to_numpy(), np.array(self.counted)]
         return fingerprint(tables, numbers)
+
+
+def _checked_years(first: int | None, last: int | None) -> tuple[int | None, int | None]:
+    return check_value("first", first, int | None), check_value("last", last, int | None)

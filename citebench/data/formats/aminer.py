@@ -95,7 +95,7 @@ def chunks(paths: Sequence[Path], reading: Reading) -> Chunks:
                 yield partial(_from_json, block, reading.skip_broken)
 
 
-def _from_json(block: records.Block, skip_broken: bool) -> Batch:
+def _from_json(block: records.RecordBlock, skip_broken: bool) -> Batch:
     broken: list[str] = []
     rows = [_row_of_json(paper) for paper in block.decode(_Paper, skip_broken, broken)]
     return Batch(text_table(rows, _COLUMNS), broken=broken)

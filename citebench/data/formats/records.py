@@ -32,7 +32,7 @@ _LONGEST_OPENING = 3
 
 
 @dataclass(frozen=True)
-class Block:
+class RecordBlock:
     """A stretch of the file at `path`.
 
     `spans` has a row for each record in its `content`: start, end, line and depth.
@@ -67,7 +67,7 @@ def broken_record(path: Path, line: int, cause: str, skip: bool) -> str:
     return place
 
 
-def blocks(path: Path, size: int | None = None) -> Iterator[Block]:
+def blocks(path: Path, size: int | None = None) -> Iterator[RecordBlock]:
     """The whole records in each `size` bytes of the file at `path`."""
     with reading(path), open_file(path, "rb") as file:
         opening = file.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8)
@@ -88,7 +88,7 @@ def blocks(path: Path, size: int | None = None) -> Iterator[Block]:
                     f"{MAX_RECORD_BYTES // _BYTES_IN_MB} MB."
                 )
             if len(spans):
-                yield Block(path, content, spans)
+                yield RecordBlock(path, content, spans)
 
 
 @njit(cache=True, nogil=True)

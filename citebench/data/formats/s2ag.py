@@ -85,7 +85,7 @@ def _data_set(path: Path) -> str | None:
     return "abstracts" if {"corpusid", "abstract"} <= keys else None
 
 
-def _papers(block: records.Block, skip_broken: bool) -> Batch:
+def _papers(block: records.RecordBlock, skip_broken: bool) -> Batch:
     broken: list[str] = []
     rows = [_row(paper) for paper in block.decode(_Paper, skip_broken, broken)]
     table = text_table(rows, (*_COLUMNS, *_EXTRAS))
@@ -109,14 +109,14 @@ def _row(paper: _Paper) -> tuple[str | None, ...]:
     )
 
 
-def _abstracts(block: records.Block, skip_broken: bool) -> Batch:
+def _abstracts(block: records.RecordBlock, skip_broken: bool) -> Batch:
     broken: list[str] = []
     found = block.decode(_Abstract, skip_broken, broken)
     rows = [(str(each.corpusid), each.abstract) for each in found]
     return Batch(abstracts=text_table(rows, ("id", "abstract")), broken=broken)
 
 
-def _citations(block: records.Block, skip_broken: bool) -> Batch:
+def _citations(block: records.RecordBlock, skip_broken: bool) -> Batch:
     broken: list[str] = []
     found = block.decode(_Citation, skip_broken, broken)
     rows = [(str(each.citingcorpusid), str(each.citedcorpusid)) for each in found]

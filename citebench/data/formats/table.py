@@ -29,7 +29,7 @@ HeaderRule = Callable[[list[str], list[str]], list[str]]
 
 
 @dataclass(frozen=True)
-class Table:
+class TableSource:
     """A table whose header is known, and whose rows are read on demand.
 
     Attributes
@@ -62,7 +62,7 @@ def open_table(
     *,
     expected: Collection[str] = (),
     header_rule: HeaderRule | None = None,
-) -> Table:
+) -> TableSource:
     """The table at `path`, which has the `required` columns.
 
     These and the `expected` names tell its header from a title. A `header_rule` mends the header
@@ -81,11 +81,11 @@ def open_table(
     return table
 
 
-def table_of(frame: pl.DataFrame) -> Table:
+def table_of(frame: pl.DataFrame) -> TableSource:
     """A data `frame`, as if it had been read from a file."""
     source = "The data frame"
     renamed = frame.rename(_new_names(frame.columns, source))
-    return Table(source, renamed.clear(), lambda: iter([renamed]))
+    return TableSource(source, renamed.clear(), lambda: iter([renamed]))
 
 
 def is_table(path: Path) -> bool:
@@ -112,7 +112,7 @@ def _new_names(headers: Sequence[str], source: object) -> dict[str, str]:
     return dict(zip(headers, _column_names(headers, source), strict=True))
 
 
-def _open_parquet(path: Path) -> Table:
+def _open_parquet(path: Path) -> TableSource:
     scan = pl.scan_parquet(path, glob=False)
     headers = scan.collect_schema().names()
     scan = scan.rename(_new_names(headers, path))
@@ -123,10 +123,10 @@ def _open_parquet(path: Path) -> Table:
             for start in range(0, scan.select(pl.len()).collect().item(), size):
                 yield scan.slice(start, size).collect()
 
-    return Table(str(path), scan.clear().collect(), pieces)
+    return TableSource(str(path), scan.clear().collect(), pieces)
 
 
-def _open_csv(path: Path, known: set[str], header_rule: HeaderRule | None) -> Table:
+def _open_csv(path: Path, known: set[str], header_rule: HeaderRule | None) -> TableSource:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARS))
     lines = _first_lines(path)
 
@@ -140,7 +140,9 @@ def _open_csv(path: Path, known: set[str], header_rule: HeaderRule | None) -> Ta
     if header_rule:
         headers = header_rule(lines.get((number - 1, separator), []), headers)
     empty = pl.DataFrame(schema=dict.fromkeys(_column_names(headers, path), pl.String))
-    return Table(str(path), empty, partial(_csv_pieces, path, empty.schema, separator, number))
+    return TableSource(
+        str(path), empty, partial(_csv_pieces, path, empty.schema, separator, number)
+    )
 
 
 def _first_lines(path: Path) -> dict[tuple[int, str], list[str]]:

@@ -11,12 +11,12 @@ from citebench._support.arguments import checked, plain
 from citebench._support.files import digest, imports_dir, require_writable, user_path
 from citebench._support.frames import Frame, is_frame
 from citebench.data.corpus import Corpus, store
-from citebench.data.corpus.assembly import Assembler, Filters, Report, with_last_full_year
+from citebench.data.corpus.assembly import Assembler, Filters, ImportReport, with_last_full_year
 from citebench.data.formats import readers
 from citebench.data.formats.batch import Reading
 from citebench.data.imports.openalex_api import download
 from citebench.data.imports.streaming import stream_into
-from citebench.errors import CitebenchError
+from citebench.errors import CitebenchError, type_of
 from citebench.hooks import FormatSpec
 from citebench.registry import NAME, find, registry
 
@@ -123,7 +123,7 @@ def _import_whole(
         return {"papers": len(content)}
     corpus = with_last_full_year(content, last_full_year)
     store.save(corpus, target)
-    report = Report(
+    report = ImportReport(
         records=len(corpus),
         papers=len(corpus),
         citations=corpus.citations.height,
@@ -165,7 +165,7 @@ def _sources(paths: Any, format_name: str, api_filter: str | None) -> list[Path 
         else:
             raise CitebenchError(
                 f"`paths` must be files or folders, or data frames for the format "
-                f"{readers.TABLES!r}, not a {type(source).__name__}."
+                f"{readers.TABLES!r}, not {type_of(source)}."
             )
     if api_filter and (sources or format_name != "openalex"):
         raise CitebenchError(

@@ -10,9 +10,10 @@ from torch import Tensor
 
 from citebench._support.arguments import check_value
 from citebench.data.corpus import Corpus, Ints
-from citebench.errors import CallError, CitebenchError
+from citebench.errors import CallError, CitebenchError, type_of
 from citebench.kit.tables import citation_matrix, membership
 from citebench.tasks import Examples, Query
+from citebench.tasks.predictions import as_array
 
 # For each column of the papers: its kind of node, and the relations to it and back.
 _RELATIONS = {
@@ -25,12 +26,12 @@ _YEARS_OF_COUNTS = 5
 FEATURES = 2 + _YEARS_OF_COUNTS
 
 
-def hetero_data(source: Corpus | Query, text: ArrayLike | None = None) -> Any:
+def hetero_data(corpus: Corpus | Query, text: ArrayLike | None = None) -> Any:
     """A cut as PyTorch Geometric's `HeteroData`.
 
     Parameters
     ----------
-    source
+    corpus
         A cut, or a query or examples with theirs.
     text
         A vector for each paper of the cut. Shape: (papers, width).
@@ -48,10 +49,10 @@ def hetero_data(source: Corpus | Query, text: ArrayLike | None = None) -> Any:
         - `y`, for examples: the targets' citation counts, and NaN for the other papers. Shape:
           (papers,), or (papers, steps) for a sequence.
     """
-    return _as_pyg(_Graph.of(source, text))
+    return _as_pyg(_Graph.of(corpus, text))
 
 
-def snapshots(source: Corpus | Query, count: int, text: ArrayLike | None = None) -> list[Any]:
+def snapshots(corpus: Corpus | Query, count: int, text: ArrayLike | None = None) -> list[Any]:
     """A cut's graph at the end of each of its last years, the oldest first.
 
     All have the nodes of the last one, under the same numbers. A snapshot has the edges that
@@ -60,27 +61,27 @@ def snapshots(source: Corpus | Query, count: int, text: ArrayLike | None = None)
 
     Parameters
     ----------
-    source, text
+    corpus, text
         As for `hetero_data`.
     count
         How many years.
     """
     if (count := check_value("count", count, int)) < 1:
         raise CallError(f"the count of snapshots must be at least 1, not {count}")
-    graph = _Graph.of(source, text)
+    graph = _Graph.of(corpus, text)
     last = graph.corpus.last_full_year
     return [_as_pyg(graph.as_of(year)) for year in range(last - count + 1, last + 1)]
 
 
-def dgl_graph(source: Corpus | Query, text: ArrayLike | None = None) -> Any:
-    """The `hetero_data` of a `source` with its `text`, as a DGL heterograph."""
+def dgl_graph(corpus: Corpus | Query, text: ArrayLike | None = None) -> Any:
+    """The `hetero_data` of a `corpus` with its `text`, as a DGL heterograph."""
     try:
         import dgl
     except ImportError as error:
         raise CitebenchError(
             'This needs DGL. In a clone of citebench, run: pip install ".[dgl]"'
         ) from error
-    graph = _Graph.of(source, text)
+    graph = _Graph.of(corpus, text)
     pairs = {relation: tuple(edges["edge_index"]) for relation, edges in graph.edges.items()}
     exported = dgl.heterograph(
         pairs, {kind: len(each["year"]) for kind, each in graph.nodes.items()}
@@ -103,9 +104,7 @@ class _Graph:
     @classmethod
     def of(cls, source: Corpus | Query, text: ArrayLike | None) -> "_Graph":
         if not isinstance(source, Corpus | Query):
-            raise CallError(
-                f"a graph is made of a corpus or a query, not a {type(source).__name__}"
-            )
+            raise CallError(f"a graph is made of a corpus or a query, not {type_of(source)}")
         corpus = source if isinstance(source, Corpus) else source.corpus
         graph = cls(corpus, {"paper": _paper_values(corpus, source, text)}, {})
         citing, cited = citation_matrix(corpus).tocoo().coords
@@ -164,9 +163,9 @@ def _paper_values(
 ) -> dict[str, Tensor]:
     arrays: dict[str, Any] = {"year": corpus.years.astype(np.int64)}
     if text is not None:
-        if np.shape(text)[:-1] != (len(corpus),):
-            raise CallError(f"text has the shape {np.shape(text)}, not ({len(corpus)}, width)")
-        arrays["text"] = np.asarray(text, np.float32)
+        arrays["text"] = vectors = as_array("text", text, np.float32)
+        if vectors.shape[:-1] != (len(corpus),):
+            raise CallError(f"text has the shape {vectors.shape}, not ({len(corpus)}, width)")
     if isinstance(source, Query):
         arrays["mask"] = np.isin(np.arange(len(corpus)), source.rows)
     if isinstance(source, Examples):

@@ -23,7 +23,6 @@ from citebench.tasks.citations.years import choose_years
 # The DPPDCC paper validates three years before the test, at a horizon of five.
 _PUBLISHED_VALIDATION_LEAD = Fraction(3, 5)
 # What `predict` does if the user names no task.
-DEFAULT_TASK = "impact"
 
 
 class CitationTask(Task):

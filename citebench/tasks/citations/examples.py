@@ -71,7 +71,8 @@ class Query:
         ----------
         prediction
             In the order of `rows`, with the shape (targets,), or (targets, steps) for a sequence.
-            One number, or one for each step, stands for all targets.
+            One number, or one for each step, stands for all targets. A pandas series with the ids
+            as its index may be in any order.
         **columns
             Further values to store beside it, in the same shape.
         """
@@ -79,7 +80,9 @@ class Query:
         table = {"id": self.ids.gather(places[0])}
         if self.stepwise:
             table["step"] = pl.Series(places[1] + 1)
-        for name, values in answer_columns(self.scored.shape, prediction, columns).items():
+        for name, values in answer_columns(
+            self.ids, self.scored.shape, prediction, columns
+        ).items():
             table[name] = pl.Series(values[places])
         return pl.DataFrame(table)
 
@@ -152,7 +155,7 @@ class Training:
     def recent(self, cuts: int | None = None) -> list[Examples]:
         """The examples of the last `cuts` years that have any, or of all, the newest first."""
         each_year = (self.examples(year) for year in range(self.year, self.first_year - 1, -1))
-        return list(islice(filter(len, each_year), cuts))
+        return list(islice(filter(len, each_year), check_value("cuts", cuts, int | None)))
 
     @cached_property
     def valid(self) -> list[Examples]:

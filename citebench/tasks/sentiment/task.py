@@ -13,7 +13,7 @@ from citebench.errors import CitebenchError, PredictionsError, count_of
 from citebench.metrics import silhouettes
 from citebench.tasks.base import Options, Task
 from citebench.tasks.exhibits import Exhibit
-from citebench.tasks.predictions import join_truth
+from citebench.tasks.predictions import answer_columns, join_truth
 from citebench.tasks.sentiment.exhibits import cluster_exhibits
 from citebench.tasks.sentiment.metrics import FEATURES, METRICS
 
@@ -47,10 +47,10 @@ class SentimentQuery:
         `clusters` has a number for each paper, and so has each of the `features`. These span the
         space that was clustered, in which the silhouette is taken.
         """
-        columns = {"prediction": clusters}
-        columns |= {f"feature_{name}": values for name, values in features.items()}
-        numbers = {name: np.asarray(values, np.float64) for name, values in columns.items()}
-        return pl.DataFrame({"id": self.papers["id"], **numbers})
+        ids = self.papers["id"]
+        named = {f"feature_{name}": values for name, values in features.items()}
+        columns = answer_columns(ids, (len(self),), clusters, named)
+        return pl.DataFrame({"id": ids, **columns}).cast(dict.fromkeys(columns, pl.Float64))
 
 
 Predict = Callable[[SentimentQuery], pl.DataFrame]

@@ -39,7 +39,7 @@ class TracingQuery:
         **columns
             Further values to store beside it, in the same shape.
         """
-        values = answer_columns((len(self),), prediction, columns)
+        values = answer_columns(self.documents.references["id"], (len(self),), prediction, columns)
         return self.documents.references.select("id", "slot").hstack(pl.DataFrame(values))
 
 

@@ -14,7 +14,7 @@ from citebench.errors import CitebenchError, count_of
 from citebench.tasks.tracing.examples import TracingExamples, TracingQuery
 
 # What a model learns from, to rank the references of a user's own papers.
-DEFAULT_RELEASE = "pst"
+DEFAULT_TRAINING_DATA = "pst"
 SCORED_SPLITS = ("valid", "test")
 # The parts of the KDD Cup, whose labels were not released.
 CONTEST_SPLITS = ("kdd-valid", "kdd-test")

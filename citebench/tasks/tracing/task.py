@@ -50,24 +50,24 @@ class SourceTracing(Task):
         super().__init__(data, options)
         self.refuse_options("protocol", "test_year", "horizon", "max_targets", "last_full_year")
         self.adopt(dataset := open_dataset(data, holds="documents"))
-        self.release = release = LabelledDocuments(dataset)
-        self._targets = release.documents.subset(release.part(options.split))
-        self.data_facts = {"papers": len(release.documents)} | {
-            f"{part}_papers": len(release.part(part)) for part in ("train", "valid", "test")
+        self.labelled = labelled = LabelledDocuments(dataset)
+        self._targets = labelled.documents.subset(labelled.part(options.split))
+        self.data_facts = {"papers": len(labelled.documents)} | {
+            f"{part}_papers": len(labelled.part(part)) for part in ("train", "valid", "test")
         }
 
     def training(self) -> TracingTraining:
         """The labelled papers before the scored ones."""
         # Made at once, so that what a model gets has no way back to the other labels.
         examples = {
-            part: self.release.training_examples(part, self.options.split)
+            part: self.labelled.training_examples(part, self.options.split)
             for part in ("train", "valid")
         }
         return TracingTraining(examples.__getitem__)
 
     def queries(self) -> Iterator[TracingQuery]:
         """The scored papers, a year at a time."""
-        return self.release.queries(self._targets.papers["id"])
+        return self.labelled.queries(self._targets.papers["id"])
 
     def convert(self, answer: pl.DataFrame) -> pl.DataFrame:
         """An `answer` without the references past the official slots."""
@@ -80,7 +80,7 @@ class SourceTracing(Task):
 
     def truth(self) -> pl.DataFrame:
         """Whether each official slot holds a source."""
-        references, labels = self._targets.references, self.release.labels(self._targets)
+        references, labels = self._targets.references, self.labelled.labels(self._targets)
         if not labels.any():
             raise CitebenchError(
                 f"No source of the {self.options.split} split of {self.data_name!r} "

@@ -4,7 +4,7 @@ A reader gives `Batch`es. `prepare` cleans and filters each, on any core. The `A
 them, checks that the result is plausible, and finds the last full year.
 """
 
-from citebench.data.corpus.assembly.assembler import Assembler, Report
+from citebench.data.corpus.assembly.assembler import Assembler, ImportReport
 from citebench.data.corpus.assembly.batch import Batch, Chunk, Chunks, CountedYears
 from citebench.data.corpus.assembly.filters import Filters
 from citebench.data.corpus.assembly.full_year import with_last_full_year
@@ -19,7 +19,7 @@ __all__ = [
     "CountedYears",
     "Filters",
     "PreparedBatch",
-    "Report",
+    "ImportReport",
     "build_corpus",
     "corpus_of",
     "prepare",

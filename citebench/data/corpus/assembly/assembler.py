@@ -33,7 +33,7 @@ _OWNER = {"citations": "citing", "abstracts": "id"}
 
 
 @dataclass(frozen=True)
-class Report:
+class ImportReport:
     """What was kept of a source, and what was dropped. `import_data` describes the fields."""
 
     records: int
@@ -120,7 +120,7 @@ class Assembler:
         places = np.searchsorted(self._sorted_keys, keys).clip(max=len(self._sorted_keys) - 1)
         return self._sorted_keys[places] == keys
 
-    def finish(self, last_full_year: int | None = None) -> Report:
+    def finish(self, last_full_year: int | None = None) -> ImportReport:
         """Write all that depends on the papers' rows. Without a `last_full_year`, find it."""
         numbering, ids = self._number_papers()
         years = numbering.papers["year"].to_numpy()
@@ -147,7 +147,7 @@ class Assembler:
         self._destination.facts.update(
             last_full_year=last_full_year, dropped=dropped, counted=counted
         )
-        return Report(
+        return ImportReport(
             records=self._sizes["records"],
             papers=len(years),
             citations=citations.height,

@@ -60,7 +60,7 @@ class _Work(Struct):
     results: "list[_Work] | None" = None
 
 
-def batch_of(block: records.Block, skip_broken: bool) -> Batch:
+def batch_of(block: records.RecordBlock, skip_broken: bool) -> Batch:
     """The works of a `block`. Unless it may `skip_broken` records, one is an error."""
     batch = Batch()
     found: list[_Work] = []

@@ -13,13 +13,13 @@ from citebench.data.corpus.people import clean_people
 from citebench.data.formats.sheets import dialects
 from citebench.data.formats.sheets.layout import Layout
 from citebench.data.formats.sheets.year_columns import YearColumns
-from citebench.data.formats.table import Table
+from citebench.data.formats.table import TableSource
 
 
 class Sheet:
     """A `table` with this `layout`, which holds papers, citations or counts, as its `role` says."""
 
-    def __init__(self, table: Table, layout: Layout, role: str) -> None:
+    def __init__(self, table: TableSource, layout: Layout, role: str) -> None:
         self.table = table
         self.layout = layout
         self.role = role

@@ -12,7 +12,7 @@ from citebench.data.formats.files import files_in, stem
 from citebench.data.formats.sheets import dialects
 from citebench.data.formats.sheets.layout import ROLES, Layout
 from citebench.data.formats.sheets.sheet import Sheet
-from citebench.data.formats.table import Table, is_table, open_table, snake_case, table_of
+from citebench.data.formats.table import TableSource, is_table, open_table, snake_case, table_of
 from citebench.errors import CitebenchError, first_few, unknown_name
 
 
@@ -69,7 +69,7 @@ def _tables_in(source: Path | Frame) -> Sequence[Path | Frame]:
     return [by_role[role] for role in ROLES if role in by_role]
 
 
-def _open(source: Path | Frame, mapped: Mapping[str, str]) -> Table:
+def _open(source: Path | Frame, mapped: Mapping[str, str]) -> TableSource:
     if not isinstance(source, Path):
         return table_of(as_frame(source, "The data frame"))
     usual = [alias for aliases in dialects.ALIASES.values() for alias in aliases]
@@ -97,7 +97,10 @@ def _check_mapping(mapping: Mapping[str, str], sheets: list[Sheet]) -> None:
 def _require_citations(papers: list[Sheet]) -> None:
     if any(sheet.layout.years or "references" in sheet.layout.ours for sheet in papers):
         return
-    hint = "If a column lists each paper's references, name it with --column references=NAME."
+    hint = (
+        "If a column lists each paper's references, call it `references`, or import the table "
+        "with --column references=NAME. In Python, build_corpus takes a table of citations."
+    )
     dated = [name for name in papers[0].layout.columns if dialects.YEAR.search(name)]
     if len(dated) > 1:
         hint += f" If columns such as {dated[0]!r} hold a year's citations, name each with"
