@@ -95,4 +95,4 @@ class Trial:
         scale = np.abs(ours).max(axis=0).clip(max=1)
         same = np.isclose(ours, theirs, rtol=rounding, atol=rounding * scale).all(axis=1)
         if not same.all():
-            raise ModelError(f"{fault}: {(~same).sum()} of {len(same)} differ.")
+            raise ModelError(f"{fault}: {(~same).sum()} of {len(ours)} differ.")
