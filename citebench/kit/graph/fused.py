@@ -12,8 +12,10 @@ import torch
 from torch import Tensor
 from torch.autograd import Function
 
+from citebench.data.corpus import Ints
 from citebench.kit.graph import kernels
 from citebench.kit.graph.edges import Edges
+from citebench.kit.graph.simd import layout
 
 # With fewer edges x width than this, to wake other threads takes longer than the work.
 _NUMBERS_FOR_THREADS = 1_000_000
@@ -32,7 +34,7 @@ class Aggregate(Function):
         """`base` plus the sums of `x` by `weights` along the `edges`. `ctx` keeps the inputs."""
         ctx.edges = edges
         ctx.save_for_backward(x if ctx.needs_input_grad[2] else None, weights)
-        return _gather(edges, x, weights, base)
+        return _gather(edges, x, as_array(weights), base)
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
@@ -42,19 +44,13 @@ class Aggregate(Function):
         grad_x = grad_weights = None
         if needs_x:
             turned, positions = ctx.edges.transposition
-            turned_weights = None
-            if weights is not None:
-                turned_weights = torch.from_numpy(_array(weights).take(positions, axis=0))
-            grad_x = _gather(turned, grad, turned_weights, None)
+            factors = None if weights is None else as_array(weights).take(positions, axis=0)
+            grad_x = _gather(turned, grad, factors, None)
         if needs_weights:
             grad_weights = weights.new_empty(weights.shape)
-            sent, received = (_array(nodes, heads=weights.shape[1]) for nodes in (x, grad))
-            src, out = ctx.edges.src, _array(grad_weights)
-
-            def run(_: int, ptr: Any, rows: slice) -> None:
-                kernels.dot(ptr, src, sent, received[rows], out)
-
-            _in_ranges(run, ctx.edges, x.shape[1])
+            arrays = as_array(x), as_array(grad), as_array(grad_weights)
+            shape = layout(x.shape[1], weights.shape[1])
+            _in_ranges(kernels.dot, ctx.edges, x.shape[1], lambda _: (*arrays, shape))
         return None, grad_x, grad_weights, grad if needs_base else None
 
 
@@ -63,44 +59,55 @@ class Score(Function):
 
     @staticmethod
     def forward(
-        ctx: Any, edges: Edges, keys: Tensor, queries: Tensor, a: Tensor, slope: float
+        ctx: Any,
+        edges: Edges,
+        keys: Tensor,
+        queries: Tensor,
+        a: Tensor,
+        slope: float,
+        groups: tuple[Ints, Ints],
     ) -> Tensor:
-        """The scores of the `edges`, from `keys`, `queries`, `a` and `slope`, which `ctx` keeps."""
+        """The scores of the `edges`, from `keys`, `queries`, `a`, `slope` and `groups`.
+
+        `ctx` keeps those.
+        """
+        heads, width = a.shape[1], keys.shape[1]
         ctx.edges = edges
-        ctx.slope = np.float32(slope)
+        ctx.slope = slope
+        ctx.groups = groups
         ctx.save_for_backward(keys, queries, a)
-        scores = keys.new_empty(len(edges.src), len(a))
-        sent, received = _array(keys, len(a)), _array(queries, len(a))
-        vectors, out = _array(a), _array(scores)
-
-        def run(_: int, ptr: Any, rows: slice) -> None:
-            kernels.score(ptr, edges.src, sent, received[rows], vectors, ctx.slope, out)
-
-        _in_ranges(run, edges, keys.shape[1])
+        scores = a.new_empty(len(edges.src), heads)
+        inputs = as_array(keys), as_array(queries), as_array(a), groups[1], slope
+        out, shape = as_array(scores), layout(width, heads)
+        _in_ranges(kernels.score, edges, width, lambda _: (*inputs, out, shape))
         return scores
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         """The gradient of each input in `ctx`, from the `grad` of the scores."""
         keys, queries, a = ctx.saved_tensors
+        width = keys.shape[1]
+        shape = layout(width, a.shape[1])
         a_terms = a.new_zeros(torch.get_num_threads(), *a.shape)
-        vectors, terms = _array(a), _array(a_terms)
+        vectors, terms = as_array(a), as_array(a_terms)
 
-        def of_receivers(edges: Edges, senders: Tensor, receivers: Tensor, per_edge: Any) -> Tensor:
-            gradient = receivers.new_empty(receivers.shape)
-            other, own, out = (_array(nodes, len(a)) for nodes in (senders, receivers, gradient))
-
-            def run(part: int, ptr: Any, rows: slice) -> None:
-                inputs = other, own[rows], vectors, ctx.slope, per_edge
-                kernels.score_gradient(ptr, edges.src, *inputs, out[rows], terms[part])
-
-            _in_ranges(run, edges, keys.shape[1])
+        def of_receivers(
+            edges: Edges, other: Tensor, own: Tensor, groups: Ints, per_edge: Any
+        ) -> Tensor:
+            gradient = own.new_empty(own.shape)
+            inputs = as_array(other), as_array(own), vectors, groups, ctx.slope, per_edge
+            out = as_array(gradient)
+            _in_ranges(
+                kernels.score_gradient, edges, width, lambda part: (*inputs, out, terms[part], shape)
+            )
             return gradient
 
         turned, positions = ctx.edges.transposition
-        grad_queries = of_receivers(ctx.edges, keys, queries, _array(grad))
-        grad_keys = of_receivers(turned, queries, keys, _array(grad).take(positions, axis=0))
-        return None, grad_keys, grad_queries, a_terms.sum(0), None
+        key_groups, query_groups = ctx.groups
+        per_edge = as_array(grad)
+        grad_queries = of_receivers(ctx.edges, keys, queries, query_groups, per_edge)
+        grad_keys = of_receivers(turned, queries, keys, key_groups, per_edge.take(positions, 0))
+        return None, grad_keys, grad_queries, a_terms.sum(0), None, None
 
 
 class Softmax(Function):
@@ -110,8 +117,10 @@ class Softmax(Function):
     def forward(ctx: Any, edges: Edges, scores: Tensor) -> Tensor:
         """The softmax of the `scores` over each receiver's `edges`. `ctx` keeps it."""
         weights = scores.new_empty(scores.shape)
-        kernels.subtract_peaks(edges.ptr, _array(scores), _array(weights))
-        kernels.normalise(edges.ptr, _array(weights.clamp_(min=_LEAST_LOG_WEIGHT).exp_()))
+        out, shape = as_array(weights), layout(scores.shape[1])
+        kernels.subtract_peaks(edges.ptr, as_array(scores), out, shape)
+        weights.clamp_(min=_LEAST_LOG_WEIGHT).exp_()
+        kernels.normalise(edges.ptr, out, shape)
         ctx.edges = edges
         ctx.save_for_backward(weights)
         return weights
@@ -121,35 +130,85 @@ class Softmax(Function):
         """The gradient of the scores, from the `grad` of the weights in `ctx`."""
         (weights,) = ctx.saved_tensors
         out = weights.new_empty(weights.shape)
-        kernels.softmax_gradient(ctx.edges.ptr, _array(weights), _array(grad), _array(out))
+        arrays = as_array(weights), as_array(grad), as_array(out)
+        kernels.softmax_gradient(ctx.edges.ptr, *arrays, layout(weights.shape[1]))
         return None, out
 
 
-def _array(tensor: Tensor, heads: int | None = None) -> Any:
-    """The tensor's memory; given `heads`, as nodes x heads x channels."""
-    array = np.ascontiguousarray(tensor.numpy(force=True))
-    return array if heads is None else array.reshape(len(array), heads, array.shape[1] // heads)
+class NormAndActivate(Function):
+    """The function behind `ops.norm_and_activate`."""
+
+    @staticmethod
+    def forward(
+        ctx: Any,
+        x: Tensor,
+        gain: Tensor,
+        bias: Tensor,
+        base: Tensor | None,
+        constants: tuple[Ints, float, float],
+    ) -> Tensor:
+        """`base` plus the activated norm of `x`, by its `gain` and `bias`, which `ctx` keeps.
+
+        The `constants` are the rows' groups, the norm's epsilon and the activation's slope.
+        """
+        ctx.constants = constants
+        ctx.save_for_backward(x, gain, bias)
+        out = x.new_empty(x.shape)
+        inputs = as_array(x), as_array(gain), as_array(bias), *constants
+        kernels.norm_and_activate(*inputs, as_array(base), as_array(out), layout(x.shape[1]))
+        return out
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        """The gradient of each input in `ctx`, from the `grad` of the output."""
+        x, gain, bias = ctx.saved_tensors
+        gradients = x.new_empty(x.shape), gain.new_zeros(gain.shape), bias.new_zeros(bias.shape)
+        inputs = as_array(x), as_array(gain), as_array(bias), *ctx.constants, as_array(grad)
+        kernels.norm_gradient(*inputs, *map(as_array, gradients), layout(x.shape[1]))
+        return *gradients, grad if ctx.needs_input_grad[3] else None, None
 
 
-def _in_ranges(run: Callable[[int, Any, slice], None], edges: Edges, width: int) -> None:
-    """Divide the receivers into a range for each of torch's threads, with about as many edges.
+def as_array(tensor: Tensor | None) -> Any:
+    """A `tensor` as kernels take it: contiguous, and with bfloat16 as uint16. None stays None."""
+    if tensor is None:
+        return None
+    if tensor.dtype == torch.bfloat16:
+        tensor = tensor.detach().view(torch.uint16)
+    return tensor.contiguous().numpy(force=True)
 
-    `run` gets each range's number, its stretch of `ptr`, and its rows.
+
+def _gather(edges: Edges, x: Tensor, weights: Any, base: Tensor | None) -> Tensor:
+    width = x.shape[1]
+    out = x.new_empty(edges.receivers, width)
+    shape = layout(width, 1 if weights is None else weights.shape[1])
+    arguments = as_array(x), weights, as_array(base), as_array(out), shape
+    _in_ranges(kernels.gather, edges, width, lambda _: arguments)
+    return out
+
+
+def _in_ranges(
+    kernel: Callable[..., None],
+    edges: Edges,
+    width: int,
+    arguments: Callable[[int], tuple[Any, ...]],
+) -> None:
+    """Run a `kernel` on a range of receivers for each of torch's threads, of about as many edges.
+
+    `arguments` gives what follows the edges in the call, from the range's number.
     """
+
+    def run(number: int, start: int, stop: int) -> None:
+        kernel(start, stop, edges.ptr, edges.src, *arguments(number))
+
     threads = torch.get_num_threads()
-    if threads == 1:
-        run(0, edges.ptr, slice(None))
+    if threads == 1 or len(edges.src) * width < _NUMBERS_FOR_THREADS:
+        run(0, 0, edges.receivers)
         return
     shares = (np.arange(threads) * len(edges.src) // threads).astype(np.int32)
     bounds = [*np.searchsorted(edges.ptr, shares).tolist(), edges.receivers]
-    ranges = [
-        (number, edges.ptr[start : stop + 1], slice(start, stop))
-        for number, (start, stop) in enumerate(pairwise(bounds))
-    ]
-    here = ranges[:1] if len(edges.src) * width >= _NUMBERS_FOR_THREADS else ranges
-    elsewhere = [_pool(threads - 1, os.getpid()).submit(run, *each) for each in ranges[len(here) :]]
-    for each in here:
-        run(*each)
+    first, *others = ((number, *ends) for number, ends in enumerate(pairwise(bounds)))
+    elsewhere = [_pool(threads - 1, os.getpid()).submit(run, *each) for each in others]
+    run(*first)
     for future in elsewhere:
         future.result()
 
@@ -158,30 +217,3 @@ def _in_ranges(run: Callable[[int, Any, slice], None], edges: Edges, width: int)
 def _pool(threads: int, process: int) -> ThreadPoolExecutor:
     """A forked process inherits no thread, so each `process` has its own pool."""
     return ThreadPoolExecutor(threads)
-
-
-def _gather(edges: Edges, x: Tensor, weights: Tensor | None, base: Tensor | None) -> Tensor:
-    """Sums by `embedding_bag`, torch's fastest sparse product.
-
-    It has one weight for a row, so each head's slice of a node is a row.
-    """
-    heads = 1 if weights is None else weights.shape[1]
-    src, starts = edges.src, edges.ptr[:-1]
-    if heads > 1:
-        head = np.arange(heads, dtype=np.int32)[:, None]
-        src, starts = (src * heads + head).ravel(), (starts + head * len(src)).ravel()
-    channels = x.shape[1] // heads
-    rows = x.detach().contiguous().view(-1, channels)
-    factors = None if weights is None else weights.detach().T.reshape(-1)
-    sums = torch.embedding_bag(
-        rows, torch.from_numpy(src), torch.from_numpy(starts), per_sample_weights=factors
-    )[0]
-    if heads == 1:
-        return sums if base is None else sums.add_(base)
-    by_node = sums.view(heads, -1, channels).transpose(0, 1)
-    out = x.new_empty(edges.receivers, x.shape[1])
-    if base is None:
-        out.view_as(by_node).copy_(by_node)
-    else:
-        torch.add(base.reshape_as(by_node), by_node, out=out.view_as(by_node))
-    return out

@@ -1,7 +1,9 @@
 """Compiled message passing for the CPU. No kernel makes an array of edges x width.
 
-Node arrays are nodes x heads x channels, and edge arrays edges x heads. Receiver i has the edges
-from `ptr[i]` to `ptr[i + 1]`, whose senders are in `src`.
+Node arrays are nodes x width, in float32 or bfloat16, and edge arrays are edges x heads, in
+float32. All sums are taken in float32. Receiver i has the edges from `ptr[i]` to `ptr[i + 1]`,
+whose senders are in `src`. A kernel works on the receivers from `start` to `stop`, and its `shape`
+is the `simd.layout` of a row.
 
 None uses numba's parallel loops: they load a second OpenMP runtime beside torch's, which can crash
 on macOS (numba#10492). Instead they release the interpreter's lock, so that several threads can
@@ -13,108 +15,196 @@ import numpy as np
 from numba import njit
 
 from citebench.data.corpus import Floats, Ints
+from citebench.kit.graph.simd import (
+    Layout,
+    head_sums,
+    load,
+    load_heads,
+    mean,
+    store,
+    where_positive,
+    zeros,
+)
 
-# Reordering lets sums use vector instructions; NaN and infinity keep their meaning.
-_kernel = njit(cache=True, nogil=True, fastmath={"reassoc", "contract", "nsz"}, error_model="numpy")
+_kernel = njit(cache=True, nogil=True, error_model="numpy")
 
 
 @_kernel
-def dot(ptr: Ints, src: Ints, sent: Floats, received: Floats, out: Floats) -> None:
-    """Set `out` to `sent_j . received_i`, for the edges of `ptr` and `src`."""
-    _, heads, channels = sent.shape
-    for i in range(len(ptr) - 1):
+def gather(
+    start: int,
+    stop: int,
+    ptr: Ints,
+    src: Ints,
+    x: Floats,
+    weights: Floats | None,
+    base: Floats | None,
+    out: Floats,
+    shape: Layout,
+) -> None:
+    """Set `out` to `base_i + sum_j weights_ij x_j`."""
+    for i in range(start, stop):
+        total = zeros(shape) if base is None else load(base, i, shape)
         for edge in range(ptr[i], ptr[i + 1]):
-            j = np.uint32(src[edge])
-            for h in range(heads):
-                total = np.float32(0)
-                for c in range(channels):
-                    total += sent[j, h, c] * received[i, h, c]
-                out[edge, h] = total
+            message = load(x, src[edge], shape)
+            if weights is not None:
+                message = message * load_heads(weights, edge, shape)
+            total = total + message
+        store(out, i, total)
+
+
+@_kernel
+def dot(
+    start: int,
+    stop: int,
+    ptr: Ints,
+    src: Ints,
+    sent: Floats,
+    received: Floats,
+    out: Floats,
+    shape: Layout,
+) -> None:
+    """Set `out` to `sent_j . received_i`, head by head."""
+    for i in range(start, stop):
+        for edge in range(ptr[i], ptr[i + 1]):
+            store(out, edge, head_sums(load(sent, src[edge], shape) * load(received, i, shape)))
 
 
 @_kernel
 def score(
-    ptr: Ints, src: Ints, keys: Floats, queries: Floats, a: Floats, slope: float, out: Floats
+    start: int,
+    stop: int,
+    ptr: Ints,
+    src: Ints,
+    keys: Floats,
+    queries: Floats,
+    a: Floats,
+    groups: Ints,
+    slope: float,
+    out: Floats,
+    shape: Layout,
 ) -> None:
-    """Set `out` to `a . lrelu(keys_j + queries_i)` at this `slope`, along `ptr` and `src`."""
-    heads, channels = a.shape
-    for i in range(len(ptr) - 1):
+    """Set `out` to `a . lrelu(keys_j + queries_i)`. `groups` names each receiver's row of `a`."""
+    for i in range(start, stop):
+        group = groups[i]
         for edge in range(ptr[i], ptr[i + 1]):
-            j = np.uint32(src[edge])
-            for h in range(heads):
-                total = np.float32(0)
-                for c in range(channels):
-                    joined = keys[j, h, c] + queries[i, h, c]
-                    total += a[h, c] * (joined if joined > 0 else slope * joined)
-                out[edge, h] = total
+            joined = load(keys, src[edge], shape) + load(queries, i, shape)
+            active = where_positive(joined, joined, joined * slope)
+            store(out, edge, head_sums(active * load(a, group, shape)))
 
 
 @_kernel
 def score_gradient(
+    start: int,
+    stop: int,
     ptr: Ints,
     src: Ints,
     other: Floats,
     own: Floats,
     a: Floats,
+    groups: Ints,
     slope: float,
     grad: Floats,
     out: Floats,
     a_terms: Floats,
+    shape: Layout,
 ) -> None:
-    """From the `grad` of the scores along `ptr` and `src`, set `out` to that of the `own` end.
+    """From the `grad` of the scores, set `out` to that of the `own` end of the edges.
 
-    `other` has the other end's nodes, and `a` and `slope` are those of `score`. As
-    `lrelu(x) = x lrelu'(x)`, each end adds its share of the gradient of `a` to `a_terms`.
+    `other` has the other end's nodes. As `lrelu(x) = x lrelu'(x)`, each end adds its share of the
+    gradient of `a` to `a_terms`.
     """
-    heads, channels = a.shape
-    for i in range(len(ptr) - 1):
-        for h in range(heads):
-            for c in range(channels):
-                out[i, h, c] = 0
+    for i in range(start, stop):
+        total = zeros(shape)
         for edge in range(ptr[i], ptr[i + 1]):
-            j = np.uint32(src[edge])
-            for h in range(heads):
-                steep = grad[edge, h]
-                flat = slope * steep
-                for c in range(channels):
-                    out[i, h, c] += steep if other[j, h, c] + own[i, h, c] > 0 else flat
-        for h in range(heads):
-            for c in range(channels):
-                a_terms[h, c] += out[i, h, c] * own[i, h, c]
-                out[i, h, c] *= a[h, c]
+            joined = load(other, src[edge], shape) + load(own, i, shape)
+            steep = load_heads(grad, edge, shape)
+            total = total + where_positive(joined, steep, steep * slope)
+        group = groups[i]
+        store(a_terms, group, load(a_terms, group, shape) + total * load(own, i, shape))
+        store(out, i, total * load(a, group, shape))
 
 
-@njit(cache=True, nogil=True)
-def subtract_peaks(ptr: Ints, scores: Floats, out: Floats) -> None:
-    """Set `out` to each of the `scores` less the largest of its receiver in `ptr`."""
+@_kernel
+def subtract_peaks(ptr: Ints, scores: Floats, out: Floats, shape: Layout) -> None:
+    """Set `out` to each of the `scores` less the largest of its receiver."""
     for i in range(len(ptr) - 1):
-        for h in range(scores.shape[1]):
-            peak = np.float32(-np.inf)
-            for edge in range(ptr[i], ptr[i + 1]):
-                peak = max(peak, scores[edge, h])
-            for edge in range(ptr[i], ptr[i + 1]):
-                out[edge, h] = scores[edge, h] - peak
+        peak = zeros(shape) - np.inf
+        for edge in range(ptr[i], ptr[i + 1]):
+            own = load(scores, edge, shape)
+            peak = where_positive(own - peak, own, peak)
+        for edge in range(ptr[i], ptr[i + 1]):
+            store(out, edge, load(scores, edge, shape) - peak)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
-def normalise(ptr: Ints, weights: Floats) -> None:
-    """Scale the `weights` of each receiver in `ptr` to sum to 1, in place."""
+@_kernel
+def normalise(ptr: Ints, weights: Floats, shape: Layout) -> None:
+    """Scale the `weights` of each receiver to sum to 1, in place."""
     for i in range(len(ptr) - 1):
-        for h in range(weights.shape[1]):
-            total = np.float32(0)
-            for edge in range(ptr[i], ptr[i + 1]):
-                total += weights[edge, h]
-            for edge in range(ptr[i], ptr[i + 1]):
-                weights[edge, h] /= total
+        total = zeros(shape)
+        for edge in range(ptr[i], ptr[i + 1]):
+            total = total + load(weights, edge, shape)
+        for edge in range(ptr[i], ptr[i + 1]):
+            store(weights, edge, load(weights, edge, shape) / total)
 
 
-@njit(cache=True, nogil=True)
-def softmax_gradient(ptr: Ints, weights: Floats, grad: Floats, out: Floats) -> None:
-    """Set `out` to the scores' gradient, from the `grad` of their softmax `weights` by `ptr`."""
+@_kernel
+def softmax_gradient(ptr: Ints, weights: Floats, grad: Floats, out: Floats, shape: Layout) -> None:
+    """Set `out` to the scores' gradient, from the `grad` of their softmax `weights`."""
     for i in range(len(ptr) - 1):
-        for h in range(weights.shape[1]):
-            mean = np.float32(0)
-            for edge in range(ptr[i], ptr[i + 1]):
-                mean += weights[edge, h] * grad[edge, h]
-            for edge in range(ptr[i], ptr[i + 1]):
-                out[edge, h] = weights[edge, h] * (grad[edge, h] - mean)
+        expected = zeros(shape)
+        for edge in range(ptr[i], ptr[i + 1]):
+            expected = expected + load(weights, edge, shape) * load(grad, edge, shape)
+        for edge in range(ptr[i], ptr[i + 1]):
+            store(out, edge, load(weights, edge, shape) * (load(grad, edge, shape) - expected))
+
+
+@_kernel
+def norm_and_activate(
+    x: Floats,
+    gain: Floats,
+    bias: Floats,
+    groups: Ints,
+    epsilon: float,
+    slope: float,
+    base: Floats | None,
+    out: Floats,
+    shape: Layout,
+) -> None:
+    """Set `out` to `base + lrelu(LayerNorm(x))`. `groups` names each row's `gain` and `bias`."""
+    for i, group in enumerate(groups):
+        row = load(x, i, shape)
+        centred = row - mean(row)
+        standard = centred * (1 / np.sqrt(mean(centred * centred) + epsilon))
+        normed = standard * load(gain, group, shape) + load(bias, group, shape)
+        active = where_positive(normed, normed, normed * slope)
+        store(out, i, active if base is None else active + load(base, i, shape))
+
+
+@_kernel
+def norm_gradient(
+    x: Floats,
+    gain: Floats,
+    bias: Floats,
+    groups: Ints,
+    epsilon: float,
+    slope: float,
+    grad: Floats,
+    grad_x: Floats,
+    grad_gain: Floats,
+    grad_bias: Floats,
+    shape: Layout,
+) -> None:
+    """From the `grad` of `norm_and_activate`, set `grad_x`, and add to the other two gradients."""
+    for i, group in enumerate(groups):
+        row = load(x, i, shape)
+        centred = row - mean(row)
+        scale = 1 / np.sqrt(mean(centred * centred) + epsilon)
+        standard = centred * scale
+        normed = standard * load(gain, group, shape) + load(bias, group, shape)
+        of_active = load(grad, i, shape)
+        of_normed = where_positive(normed, of_active, of_active * slope)
+        store(grad_gain, group, load(grad_gain, group, shape) + of_normed * standard)
+        store(grad_bias, group, load(grad_bias, group, shape) + of_normed)
+        of_standard = of_normed * load(gain, group, shape)
+        along = standard * mean(of_standard * standard)
+        store(grad_x, i, (of_standard - mean(of_standard) - along) * scale)

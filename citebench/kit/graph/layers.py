@@ -11,6 +11,7 @@ from torch.nn.functional import linear
 
 from citebench.data.corpus import Ints
 from citebench.kit.graph.ops import aggregate, average
+from citebench.kit.graph.ops import lookup as lookup
 from citebench.kit.graph.schema import PAPER
 from citebench.kit.graph.selection import Role
 from citebench.kit.graph.snapshot import Block, Snapshot
@@ -59,11 +60,6 @@ def age_classes(snapshot: Snapshot, targets: Ints) -> Ints:
     """For each of the `targets`: 0 up to an age of 4 in the `snapshot`, 1 up to 9, and then 2."""
     ages = snapshot.graph.year - snapshot.graph.years.take(targets, mode="clip")
     return np.minimum(ages // _YEARS_IN_AN_AGE_CLASS, AGE_CLASSES - 1)
-
-
-def lookup(table: Tensor, rows: Ints) -> Tensor:
-    """Some `rows` of a learned `table`. Unlike indexing, it sums the gradient in a fixed order."""
-    return table.index_select(0, torch.from_numpy(rows.astype(np.int64)).to(table.device))
 
 
 def role_flags(device: torch.device) -> Tensor:
