@@ -1,6 +1,8 @@
 """Intervals and paired tests, from resampling papers and seeds."""
 
 from collections.abc import Sequence
+from copy import deepcopy
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +10,7 @@ from numpy.typing import NDArray
 RESAMPLES = 5000
 Numbers = NDArray[np.float64]
 _AT_ONCE = 500
+_SIZES_REMEMBERED = 8
 _ENDS_OF_95_PERCENT = (0.025, 0.975)
 # Rounding lets equal models tie, whatever the order of their sums.
 _DECIMALS = 10
@@ -26,12 +29,12 @@ def resampled_means(sums: Sequence[Numbers], sizes: Numbers) -> Numbers:
         How many values each unit has: one row for all runs, or runs x units in the order of
         `sums`. A draw without any value gives NaN.
     """
-    # The legacy generator is the one whose stream numpy promises never to change.
-    random = np.random.RandomState(0)
+    draws, random = _unit_draws(sizes.shape[-1])
+    random = deepcopy(random)
     all_sums = np.concatenate(sums)
     batches = []
-    for _ in range(RESAMPLES // _AT_ONCE):
-        times = _times_drawn(random, units=sizes.shape[-1])
+    for drawn in draws:
+        times = drawn.astype(np.float64)
         with np.errstate(invalid="ignore"):
             batches.append(all_sums @ times / (sizes @ times))
 
@@ -67,10 +70,16 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return corrected[np.argsort(order)].tolist()
 
 
-def _times_drawn(random: np.random.RandomState, units: int) -> Numbers:
+@lru_cache(_SIZES_REMEMBERED)
+def _unit_draws(units: int) -> tuple[list[NDArray[np.uint8]], np.random.RandomState]:
+    """All batches of draws, which boards of one size share, and the generator after them."""
+    # The legacy generator is the one whose stream numpy promises never to change.
+    random = np.random.RandomState(0)
+    return [_times_drawn(random, units) for _ in range(RESAMPLES // _AT_ONCE)], random
+
+
+def _times_drawn(random: np.random.RandomState, units: int) -> NDArray[np.uint8]:
     """How often each unit is drawn in each resampling of a batch, as units x batch."""
     drawn = random.randint(units, size=(_AT_ONCE, units), dtype=np.int32)
-    # An offset for each resampling lets one call count them all.
-    offsets = units * np.arange(_AT_ONCE)[:, None]
-    times = np.bincount((drawn + offsets).ravel(), minlength=drawn.size)
-    return times.reshape(drawn.shape).T.astype(np.float64)
+    # A unit is drawn once on average, so a byte holds its count.
+    return np.array([np.bincount(row, minlength=units) for row in drawn], np.uint8).T

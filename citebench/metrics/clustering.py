@@ -1,5 +1,7 @@
 """Quality of a clustering. `clusters` has a label for each point."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -35,11 +37,20 @@ def silhouette(features: ArrayLike, clusters: ArrayLike) -> float | None:
 
 def adjusted_rand(first: ArrayLike, second: ArrayLike) -> float:
     """Agreement of a `first` and a `second` clustering: 1 if they are equal, about 0 by chance."""
-    from sklearn.metrics import adjusted_rand_score
+    one, other = (np.unique(labels, return_inverse=True)[1] for labels in (first, second))
+    in_first, in_second = _pairs_within(one), _pairs_within(other)
+    in_both = _pairs_within(one * len(other) + other)
+    if in_first == in_second == in_both:
+        return 1.0
+    # Hubert and Arabie's index, times the number of all pairs so that only whole numbers occur.
+    pairs = math.comb(len(one), 2)
+    by_chance = in_first * in_second
+    return 2 * (pairs * in_both - by_chance) / (pairs * (in_first + in_second) - 2 * by_chance)
 
-    # scikit-learn warns of labels that are floats.
-    numbered = [np.unique(labels, return_inverse=True)[1] for labels in (first, second)]
-    return float(adjusted_rand_score(*numbered))
+
+def _pairs_within(clusters: NDArray[np.intp]) -> int:
+    sizes = np.unique(clusters, return_counts=True)[1]
+    return int(sizes @ (sizes - 1)) // 2
 
 
 def explained_share(values: ArrayLike, clusters: ArrayLike) -> float | None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from citebench.errors import CitebenchError
@@ -67,7 +68,11 @@ class Metric:
 
     def _values(self, table: pl.DataFrame) -> pl.DataFrame:
         if self.per_row:
-            values = table.select("id", value=self.per_row(table))
+            by_row = self.per_row(table)
+            if isinstance(by_row, np.ndarray):
+                # An array has no nulls, and a query would take longer than most metrics.
+                return pl.DataFrame([table["id"], pl.Series("value", by_row, pl.Float64)])
+            values = table.select("id", value=by_row)
         elif self.per_paper:
             values = self.per_paper(table)
         else:

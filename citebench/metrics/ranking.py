@@ -8,10 +8,13 @@ from numpy.typing import ArrayLike, NDArray
 
 def _tie_blocks(scores: ArrayLike) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Each item's block of equal scores, numbered from the highest, and the blocks' sizes."""
-    _, block, sizes = np.unique(
-        -np.asarray(scores, np.float64), return_inverse=True, return_counts=True
-    )
-    return block, sizes
+    # `np.unique` does the same, but takes three times as long on one paper's references.
+    negated = -np.asarray(scores, np.float64)
+    order = negated.argsort()
+    ordered = negated[order]
+    block = np.zeros(len(order), np.intp)
+    block[order[1:]] = (ordered[1:] != ordered[:-1]).cumsum()
+    return block, np.bincount(block)
 
 
 def _mean_ranks(scores: ArrayLike) -> NDArray[np.float64]:

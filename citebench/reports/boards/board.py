@@ -5,7 +5,6 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from statistics import fmean, stdev
 from typing import TypeVar
 
@@ -13,7 +12,8 @@ import numpy as np
 import polars as pl
 
 from citebench._support.files import digest
-from citebench.metrics import Metric, bootstrap
+from citebench.data.corpus import rows_of
+from citebench.metrics import bootstrap
 from citebench.reports.boards.labels import full_row_name, row_name, setup
 from citebench.reports.boards.scoring import installed_task, rescored
 from citebench.runs import Result
@@ -95,9 +95,12 @@ class Board:
     def __init__(self, results: Sequence[Result]) -> None:
         self.task = installed_task(results[0])
         self.metric = self.task.ranking_metric()
-        scored = rescored(self.task, results)
+        # Each file is read once, and the tables of only one board are in memory at a time.
+        tables = {run.predictions: run.table() for run in results}
+        scored = rescored(self.task, [run.holding(tables[run.predictions]) for run in results])
         self.first = scored[0]
         self.rows = sorted(_rows_of(scored), key=self.loss)
+        self._resampled = self._resample(tables)
 
     @property
     def title(self) -> str:
@@ -134,12 +137,11 @@ class Board:
         raw = [bootstrap.p_value(means[row], means[reference]) for row in others]
         return dict(zip(others, bootstrap.holm(raw), strict=True))
 
-    @cached_property
-    def _resampled(self) -> dict[Row, bootstrap.Numbers]:
+    def _resample(self, tables: dict[str | None, pl.DataFrame]) -> dict[Row, bootstrap.Numbers]:
         if self.metric is None or self.metric.compute:
             return {}
-        runs = [run for row in self.rows for run in row.runs]
-        sums, sizes = _by_unit(self.metric, runs)
+        in_order = [tables[run.predictions] for row in self.rows for run in row.runs]
+        sums, sizes = _by_unit([self.metric.by_paper(table) for table in in_order])
         ends = np.cumsum([len(row.runs) for row in self.rows])
         means = bootstrap.resampled_means(np.split(sums, ends[:-1]), sizes)
         return dict(zip(self.rows, means, strict=True)) if np.isfinite(means).all() else {}
@@ -190,16 +192,21 @@ def _one_for_each_seed(runs: Iterable[Result]) -> list[Result]:
     return [by_seed[seed] for seed in sorted(by_seed)]
 
 
-def _by_unit(metric: Metric, runs: Sequence[Result]) -> tuple[bootstrap.Numbers, bootstrap.Numbers]:
-    """The sums and the sizes of the `metric`, each as runs x units. A paper is never split."""
-    papers = [metric.by_paper(run.table()) for run in runs]
-    ids = pl.concat(own["id"] for own in papers).unique().sort()
-    draws = np.argsort(lottery(ids, "bootstrap"), kind="stable").argsort()
-    units = pl.DataFrame({"id": ids, "unit": draws % _MOST_UNITS})
-    placed = [own.join(units, on="id", maintain_order="left") for own in papers]
+def _by_unit(papers: Sequence[pl.DataFrame]) -> tuple[bootstrap.Numbers, bootstrap.Numbers]:
+    """The sums and the sizes of each run's `papers`, as runs x units. A paper is never split."""
+    first = papers[0]["id"]
+    # Runs nearly always have the same papers in the same order, and then share the work.
+    unlike = [own["id"] for own in papers if not own["id"].equals(first)]
+    ids = pl.concat([first, *unlike]).unique().sort()
+    units = np.argsort(lottery(ids, "bootstrap"), kind="stable").argsort() % _MOST_UNITS
+    usual = units[rows_of(first, ids)]
+    placed = [
+        usual if own["id"].equals(first) else units[rows_of(own["id"], ids)] for own in papers
+    ]
 
     def totals(column: str) -> bootstrap.Numbers:
         count = min(len(ids), _MOST_UNITS)
-        return np.array([np.bincount(own["unit"], own[column], count) for own in placed])
+        pairs = zip(placed, papers, strict=True)
+        return np.array([np.bincount(unit, own[column], count) for unit, own in pairs])
 
     return totals("sum"), totals("size")

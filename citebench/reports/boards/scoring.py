@@ -37,11 +37,11 @@ def rescored(task: type[Task], results: Sequence[Result]) -> list[Result]:
         table = result.table()
         with blame(f"Scoring {result.predictions} failed"):
             _require_numbers(result, table)
-            truth = table.select(*task.key, "truth").sort(task.key)
+            truth = table[[*task.key, "truth"]]
             true = result.with_fields(metrics=task.score(table))
         if board_truth is None:
             board_truth = truth
-        elif not truth.equals(board_truth):
+        elif not _same_rows(truth, board_truth, task.key):
             raise CitebenchError(
                 f"{result.predictions} and {results[0].predictions} belong to one board, but hold "
                 "different targets or truths. `citebench verify` tells which of them is wrong."
@@ -49,6 +49,10 @@ def rescored(task: type[Task], results: Sequence[Result]) -> list[Result]:
         _warn_of_other_claims(result, true)
         scored.append(true)
     return scored
+
+
+def _same_rows(first: pl.DataFrame, second: pl.DataFrame, key: tuple[str, ...]) -> bool:
+    return first.equals(second) or first.sort(key).equals(second.sort(key))
 
 
 def _record_of(result: Result) -> Path:

@@ -17,8 +17,8 @@ def _within_cohorts(
     ranking: Callable[[ArrayLike, ArrayLike], float | None], table: pl.DataFrame
 ) -> float | None:
     """A ranking metric among the papers of each year, averaged over the years."""
-    columns = table["truth"], table["prediction"].clip(0), table["year"]
-    return metrics.mean_over_groups(ranking, *(column.to_numpy() for column in columns))
+    truth, prediction, year = (table[name].to_numpy() for name in ("truth", "prediction", "year"))
+    return metrics.mean_over_groups(ranking, truth, prediction.clip(0), year)
 
 
 def _pinball(table: pl.DataFrame) -> float | None:
