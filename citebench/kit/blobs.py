@@ -11,10 +11,14 @@ _WAIT_SECONDS = 60
 
 
 class BlobCache:
-    """Bytes by key, in the cache's SQLite file of this `name`. Processes may share it."""
+    """Bytes by key, in the cache's SQLite file of this `name`. Processes may share it.
 
-    def __init__(self, name: str) -> None:
+    With `most_bytes`, the oldest values make room for new ones. Without, nothing is ever dropped.
+    """
+
+    def __init__(self, name: str, most_bytes: int | None = None) -> None:
         self.path = cache_dir() / f"{name}.sqlite"
+        self._most_bytes = most_bytes
 
     def get(self, keys: Sequence[str]) -> dict[str, bytes]:
         """The values of those `keys` that are stored."""
@@ -27,6 +31,11 @@ class BlobCache:
         """Store all the `values`, by key, or none. A key that is stored keeps its value."""
         with self._connection() as database:
             database.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?)", values.items())
+            # SQLite numbers rows in the order of their coming, and uses freed pages again.
+            oldest = "DELETE FROM blobs WHERE rowid = (SELECT min(rowid) FROM blobs)"
+            while self._most_bytes is not None and _used_bytes(database) > self._most_bytes:
+                if not database.execute(oldest).rowcount:
+                    break
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
@@ -45,3 +54,11 @@ class BlobCache:
             raise CitebenchError(
                 f"The cache {self.path} cannot be used: {error}. {advice}"
             ) from error
+
+
+def _used_bytes(database: sqlite3.Connection) -> int:
+    pages, free, size = (
+        database.execute(f"PRAGMA {name}").fetchone()[0]
+        for name in ("page_count", "freelist_count", "page_size")
+    )
+    return (pages - free) * size

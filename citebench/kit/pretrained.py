@@ -1,11 +1,14 @@
-"""Loads checkpoints through transformers."""
+"""Loads checkpoints through transformers, and batches their texts."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from safetensors import SafetensorError
 
 from citebench._support.files import content_hash, digest, user_path
 from citebench.errors import CitebenchError
+
+TOKENS_AT_ONCE = 2048
 
 
 def checkpoint_identity(name: str) -> str:
@@ -42,3 +45,18 @@ def load_checkpoint(name: str, advice: str = "", auto_class: str = "AutoModel") 
         raise CitebenchError(
             f"The weights of {name!r} could not be had: {cause} {advice}".strip()
         ) from error
+
+
+def by_length(tokens: list[list[int]], most: int = TOKENS_AT_ONCE) -> Iterator[list[int]]:
+    """The positions of texts with these `tokens`, in groups that need little padding.
+
+    A group of several texts has at `most` so many tokens, padding included.
+    """
+    group: list[int] = []
+    for position in sorted(range(len(tokens)), key=lambda position: len(tokens[position])):
+        if group and (len(group) + 1) * len(tokens[position]) > most:
+            yield group
+            group = []
+        group.append(position)
+    if group:
+        yield group

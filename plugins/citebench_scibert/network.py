@@ -1,7 +1,8 @@
 """A checkpoint split into frozen lower layers, whose output is cached, and those that train."""
 
 import copy
-from collections.abc import Iterator
+import os
+import re
 from typing import Any
 
 import numpy as np
@@ -13,21 +14,12 @@ from citebench import CitebenchError
 from citebench.kit import digest
 from citebench.kit.blobs import BlobCache
 from citebench.kit.devices import autocast
+from citebench.kit.pretrained import by_length
 
 Tokens = list[int]
-_TOKENS_AT_ONCE = 2048
-
-
-def by_length(tokens: list[Tokens]) -> Iterator[list[int]]:
-    """The positions of texts with these `tokens`, in groups that need little padding."""
-    group: list[int] = []
-    for position in sorted(range(len(tokens)), key=lambda position: len(tokens[position])):
-        if group and (len(group) + 1) * len(tokens[position]) > _TOKENS_AT_ONCE:
-            yield group
-            group = []
-        group.append(position)
-    if group:
-        yield group
+_SIZE_VARIABLE = "CITEBENCH_LAYER_CACHE_GB"
+_DEFAULT_GIGABYTES = "20"
+_BYTES_OF_A_GIGABYTE = 10**9
 
 
 def padded(rows: list[Tensor], device: torch.device, filler: int = 0) -> tuple[Tensor, Tensor]:
@@ -118,20 +110,19 @@ class FrozenLayers:
     """An `encoder` of the lower layers, which runs on a `device` at some `precision`.
 
     Each text goes through them once. Its states are kept on disk as float16, under the `identity`
-    of the checkpoint.
+    of the checkpoint. All checkpoints share one file of bounded size.
     """
 
     def __init__(self, encoder: Any, identity: str, device: torch.device, precision: str) -> None:
         self._encoder = encoder.to(device).eval()
         self._device = device
         self._precision = precision
-        self._cache = BlobCache(
-            f"layers-{digest([identity, len(encoder.encoder.layer), precision])}"
-        )
+        self._cache = BlobCache("layers", _cache_bytes())
+        self._identity = digest([identity, len(encoder.encoder.layer), precision])
 
     def states(self, tokens: list[Tokens]) -> list[Tensor]:
         """The output for each text, given its `tokens`. Shape of each: (tokens, width)."""
-        keys = [digest(row) for row in tokens]
+        keys = [self._key(row) for row in tokens]
         known = self._cache.get(keys)
         missing = [
             row for key, row in dict(zip(keys, tokens, strict=True)).items() if key not in known
@@ -146,12 +137,22 @@ class FrozenLayers:
             for key in keys
         ]
 
+    def _key(self, tokens: Tokens) -> str:
+        return f"{self._identity}/{digest(tokens)}"
+
     def _compute(self, tokens: list[Tokens]) -> dict[str, bytes]:
         filler = self._encoder.config.pad_token_id or 0
         ids, mask = padded([torch.tensor(row) for row in tokens], self._device, filler)
         with torch.no_grad(), autocast(self._device, self._precision):
             states = self._encoder(input_ids=ids, attention_mask=mask)[0].half().cpu()
         return {
-            digest(row): state[: len(row)].numpy().tobytes()
+            self._key(row): state[: len(row)].numpy().tobytes()
             for row, state in zip(tokens, states, strict=True)
         }
+
+
+def _cache_bytes() -> int:
+    gigabytes = os.environ.get(_SIZE_VARIABLE) or _DEFAULT_GIGABYTES
+    if not re.fullmatch(r"\d+(\.\d+)?", gigabytes):
+        raise CitebenchError(f"{_SIZE_VARIABLE} must be a number of gigabytes, not {gigabytes!r}.")
+    return round(float(gigabytes) * _BYTES_OF_A_GIGABYTE)

@@ -5,8 +5,8 @@ from torch import Tensor
 
 from citebench import CitebenchError
 from citebench.kit.devices import choose_precision
-from citebench.kit.pretrained import checkpoint_identity, load_checkpoint
-from citebench_scibert.network import FrozenLayers, Regressor, by_length, split
+from citebench.kit.pretrained import by_length, checkpoint_identity, load_checkpoint
+from citebench_scibert.network import FrozenLayers, Regressor, split
 from citebench_scibert.settings import ScibertSettings
 
 _ADVICE = (

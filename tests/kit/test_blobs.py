@@ -33,3 +33,20 @@ def test_a_damaged_file_is_named():
     cache.path.write_bytes(b"not a database" * 100)
     with pytest.raises(CitebenchError, match=r"test\.sqlite cannot be used.*safe to delete"):
         cache.get(["a"])
+
+
+def test_a_bounded_cache_drops_its_oldest_values():
+    cache = BlobCache("test", most_bytes=350_000)
+    keys = list("jihgfedcba")
+    for key in keys:
+        cache.put({key: bytes(100_000)})
+    assert list(cache.get(keys)) == ["c", "b", "a"]
+    assert cache.path.stat().st_size < 450_000  # the bound, and one more value
+
+
+def test_a_bound_leaves_other_caches_alone():
+    BlobCache("answers").put({"a": b"paid for"})
+    bounded = BlobCache("test", most_bytes=0)
+    bounded.put({"b": b"2"})
+    assert bounded.get(["b"]) == {}
+    assert BlobCache("answers").get(["a"]) == {"a": b"paid for"}

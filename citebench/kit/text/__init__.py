@@ -21,33 +21,37 @@ __all__ = [
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
 
-def create_encoder(name: str, corpus: Corpus, device: str = "cpu") -> TextEncoder:
+def create_encoder(
+    name: str, corpus: Corpus, device: str = "cpu", precision: str = "float32"
+) -> TextEncoder:
     """The encoder of this `name`: `tfidf`, a checkpoint of transformers, or `auto`.
 
-    `tfidf` learns its words from the `corpus`, and a checkpoint runs on the `device`. `auto` is
-    MiniLM, but `tfidf` on a corpus that is simulated or has no text, which leaves nothing to read.
+    `tfidf` learns its words from the `corpus`, and a checkpoint runs on the `device` at the
+    `precision`. `auto` is MiniLM, but `tfidf` on a corpus that is simulated or has no text, which
+    leaves nothing to read.
     """
     if name == "auto":
         name = MINILM if not corpus.simulated and (paper_texts(corpus) != "").any() else TFIDF
     if name != TFIDF:
-        return _pretrained(name, device)
+        return _pretrained(name, device, precision)
     from citebench.kit.text.tfidf import TfidfEncoder
 
     return TfidfEncoder.fit(paper_texts(corpus))
 
 
 def load_encoder(path: Path, device: str = "cpu") -> TextEncoder:
-    """The encoder that `TextEncoder.save` wrote at `path`, for use on `device`."""
+    """The encoder that `TextEncoder.save` wrote at `path`, at its precision, on `device`."""
     arrays = load_file(path)
-    name, words = json.loads(arrays["header"].tobytes())
+    name, words, *precision = json.loads(arrays["header"].tobytes())
     if name != TFIDF:
-        return _pretrained(name, device)
+        # Release 0.1.0 stored no precision, and read all text in float32.
+        return _pretrained(name, device, precision[0] if precision else "float32")
     from citebench.kit.text.tfidf import TfidfEncoder
 
     return TfidfEncoder(words, arrays["projection"])
 
 
-def _pretrained(checkpoint: str, device: str) -> TextEncoder:
+def _pretrained(checkpoint: str, device: str, precision: str) -> TextEncoder:
     from citebench.kit.text.pretrained import PretrainedEncoder
 
-    return PretrainedEncoder(checkpoint, device)
+    return PretrainedEncoder(checkpoint, device, precision)

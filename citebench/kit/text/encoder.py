@@ -45,17 +45,20 @@ class TextEncoder(ABC):
     ----------
     name
         `tfidf`, or the checkpoint.
+    precision
+        That of its products: `float32` or `bfloat16`. The vectors are float32 either way.
     chunk_size
         The most texts that one file of the cache holds.
     """
 
     name: str
+    precision: str = "float32"
     chunk_size: int
 
     def save(self, path: Path) -> None:
-        """Store at `path` the checkpoint's name, or all that TF-IDF learned."""
+        """Store at `path` the checkpoint's name and precision, or all that TF-IDF learned."""
         words, arrays = self._learned()
-        header = np.frombuffer(json.dumps([self.name, words]).encode(), np.uint8)
+        header = np.frombuffer(json.dumps([self.name, words, self.precision]).encode(), np.uint8)
         with atomic(path) as scratch:
             save_file({"header": header, **arrays}, scratch)
 

@@ -26,12 +26,20 @@ class TextVectors:
     basis: Floats = field(default_factory=lambda: np.zeros((0, 0), np.float32))
 
     @classmethod
-    def fit(cls, name: str, width: int | None, cut: Corpus, device: str = "cpu") -> Self:
+    def fit(
+        cls,
+        name: str,
+        width: int | None,
+        cut: Corpus,
+        device: str = "cpu",
+        precision: str = "float32",
+    ) -> Self:
         """The encoder of this `name` on `device`, with the `width` main directions in a `cut`.
 
-        A `width` of None keeps the vectors as they are.
+        A `width` of None keeps the vectors as they are. A checkpoint runs at the `precision`, also
+        after it is saved and read.
         """
-        encoder = create_encoder(name, cut, device)
+        encoder = create_encoder(name, cut, device, precision)
         return cls(encoder, principal_axes(encoder.vectors(cut), width))
 
     @property
