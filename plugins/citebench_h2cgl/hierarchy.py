@@ -1,8 +1,10 @@
 """The hierarchical graph of each target: its snapshots, their views, and the links among them."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from citebench import Floats, Ints
 from citebench.kit.graph.edges import Edges, number_distinct
@@ -10,8 +12,10 @@ from citebench.kit.graph.layers import age_classes
 from citebench.kit.graph.model import History, Selections
 from citebench.kit.graph.schema import PAPER
 from citebench.kit.graph.selection import Selection
-from citebench.kit.graph.snapshot import Block, Snapshot
+from citebench.kit.graph.snapshot import Block
+from citebench_h2cgl.inputs import Inputs
 
+SNAPSHOT = "snapshot"
 _HASH_BITS = 64
 _MANTISSA_BITS = 53
 _YEAR_BITS = 16
@@ -21,63 +25,119 @@ _YEAR_BITS = 16
 class Hierarchy:
     """All snapshots of some targets as one graph, since they share their weights.
 
-    Its snapshot nodes are numbered by position, then by target, over the positions in `snapshots`.
+    Only snapshots that exist have a node. Those are numbered by position, then by target.
 
     Attributes
     ----------
-    history, snapshots
-        The targets with their snapshots, and those of the snapshots that exist, by position.
-    citations
-        At `[target, k, k']`, the citations from the papers new at position k to those that were
-        new at k'.
+    history
+        The targets with their snapshots.
+    wanted
+        For each row that the encoder returns, its target's place in the `history`.
+    positions, year_vectors
+        The positions at which any snapshot exists, and the vector of the year of each.
+    inputs
+        The input nodes of each kind but snapshots.
     blocks
-        For each layer, the blocks of all positions, side by side.
+        For each layer, the blocks of all positions, side by side. In the first, a paper hears from
+        its position, whose snapshot nodes all start equal. In the others it hears from its own.
+    readout
+        From the papers to their snapshot node.
+    starts, pooling
+        To the snapshot nodes from their positions, and from them to their targets.
+    forwards, backwards
+        From a target's earlier snapshot nodes to its later ones, and back, with weights as values.
     ages
         The class of the target's age, for each snapshot node.
-    readout, owners
-        From the papers to their snapshot node, and back.
     counts
         The citation counts of the input papers, and of the papers after the first layer.
     """
 
     history: History
-    citations: Floats
-    snapshots: dict[int, Snapshot]
+    wanted: Ints
+    positions: list[int]
+    year_vectors: Floats
+    inputs: dict[str, Inputs]
     blocks: list[Block]
     readout: Edges
-    owners: Edges
+    starts: Edges
+    pooling: Edges
+    forwards: Edges
+    backwards: Edges
     ages: Ints
     counts: tuple[Ints, Ints]
 
     @classmethod
-    def join(cls, history: History, citations: Floats) -> "Hierarchy":
-        """The snapshots of a `history` as one graph, with the `citations` among them."""
-        snapshots = {position: one for position, one in enumerate(history.snapshots) if one}
-        each = list(snapshots.values())
-        layers = zip(*(snapshot.blocks for snapshot in each), strict=True)
-        blocks = [_side_by_side(layer) for layer in layers]
-        readout = Edges.side_by_side([snapshot.readout for snapshot in each])
-        ages = np.concatenate([age_classes(snapshot, history.targets) for snapshot in each])
-        counts = (
-            np.concatenate([snapshot.graph.counts[snapshot.inputs[PAPER]] for snapshot in each]),
-            np.concatenate([snapshot.graph.counts[snapshot.papers] for snapshot in each]),
-        )
+    def join(cls, history: History, citations: Floats, wanted: Ints) -> Self:
+        """The snapshots of a `history` as one graph, from which the rows `wanted` are encoded.
+
+        `citations` are those among the snapshots, as `snapshot_citations` counts them.
+        """
+        positions = [position for position, one in enumerate(history.snapshots) if one]
+        each = [snapshot for snapshot in history.snapshots if snapshot]
+        exists = np.stack([snapshot.readout.degrees > 0 for snapshot in each])
+        homes, targets = np.nonzero(exists)
+        readouts = Edges.side_by_side([snapshot.readout for snapshot in each])
+        readout = readouts.take(np.flatnonzero(exists))
+        inputs = {kind: Inputs.of(kind, each) for kind in each[0].inputs}
+
         # Every paper is read out, in order, so the receiver of edge j is the snapshot of paper j.
-        owners = Edges.one_each(readout.dst, len(ages))
-        return cls(history, citations, snapshots, blocks, readout, owners, ages, counts)
+        owners = Edges.one_each(readout.dst, len(homes))
+        first_owners = Edges.one_each(inputs[PAPER].homes, len(each))
+        layers = zip(*(snapshot.blocks for snapshot in each), strict=True)
+        blocks = [
+            _side_by_side(layer, owners if depth else first_owners)
+            for depth, layer in enumerate(layers)
+        ]
+        among = citations[:, positions][:, :, positions]
+        input_counts = [snapshot.graph.counts[snapshot.inputs[PAPER]] for snapshot in each]
+        copy_counts = [snapshot.graph.counts[snapshot.papers] for snapshot in each]
+        return cls(
+            history=history,
+            wanted=wanted,
+            positions=positions,
+            year_vectors=np.concatenate([snapshot.graph.year_vector() for snapshot in each]),
+            inputs=inputs,
+            blocks=blocks,
+            readout=readout,
+            starts=Edges.one_each(homes, len(each)),
+            pooling=Edges.one_each(targets, len(history.targets)).reverse(),
+            forwards=_snapshot_links(among, exists),
+            backwards=_snapshot_links(among.swapaxes(1, 2), exists),
+            ages=np.stack([age_classes(snapshot, history.targets) for snapshot in each])[exists],
+            counts=(np.concatenate(input_counts), np.concatenate(copy_counts)),
+        )
 
 
-def _side_by_side(blocks: tuple[Block, ...]) -> Block:
+def _side_by_side(blocks: tuple[Block, ...], owners: Edges) -> Block:
     first = blocks[0]
+    edges = {name: Edges.side_by_side([one.edges[name] for one in blocks]) for name in first.edges}
     return Block(
-        {name: Edges.side_by_side([each.edges[name] for each in blocks]) for name in first.edges},
+        edges | {(SNAPSHOT, PAPER): owners},
         {kind: sum(each.own[kind] for each in blocks) for kind in first.own},
         {kind: Edges.side_by_side([each.copies[kind] for each in blocks]) for kind in first.copies},
     )
 
 
+def _snapshot_links(citations: Floats, exists: NDArray[np.bool_]) -> Edges:
+    """Edges among the snapshot nodes. Their weights are `citations` + I, with rows that sum to 1.
+
+    `exists` has the shape (positions, targets).
+    """
+    homes, targets = np.nonzero(exists)
+    counts = citations[targets, homes] + np.eye(len(exists), dtype=np.float32)[homes]
+    weights = counts / counts.sum(axis=1, keepdims=True)
+    receivers, sender_homes = np.nonzero(weights)
+    numbers = np.cumsum(exists, dtype=np.int32).reshape(exists.shape) - 1
+    ptr = np.searchsorted(receivers, np.arange(len(homes) + 1)).astype(np.int32)
+    src = numbers[sender_homes, targets[receivers]]
+    return Edges(ptr, src, len(homes), weights[receivers, sender_homes, None])
+
+
 def snapshot_citations(selections: Selections, targets: int) -> Floats:
-    """The `citations` of a `Hierarchy`, from the intact `selections` of so many `targets`."""
+    """The citations among the snapshots of so many `targets`, from their intact `selections`.
+
+    At `[target, k, k']` are those from the papers new at position k to those that were new at k'.
+    """
     size = len(selections)
     counts = np.zeros(targets * size * size)
     earlier_keys, earlier_first = np.empty(0, np.int64), np.empty(0, np.int64)

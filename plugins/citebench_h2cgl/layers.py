@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from torch.nn.functional import leaky_relu
 
 from citebench import Ints
+from citebench.kit import dense
 from citebench.kit.graph import ops
 from citebench.kit.graph.edges import Edges
 from citebench.kit.graph.layers import (
@@ -13,19 +14,17 @@ from citebench.kit.graph.layers import (
     DEFAULT_SLOPE,
     GAT_SLOPE,
     MetadataGINs,
-    States,
     attention_map,
     attention_vector,
     lookup,
     mlp,
     role_flags,
-    spread,
-    summed,
 )
 from citebench.kit.graph.schema import CITERS, PAPER, REFERENCES
 from citebench.kit.graph.selection import Role
 from citebench.kit.graph.snapshot import Block
-from citebench_h2cgl.hierarchy import Hierarchy
+from citebench_h2cgl.gins import Messages, Nodes, expand, linear_maps, sum_of_gins
+from citebench_h2cgl.hierarchy import SNAPSHOT, Hierarchy
 
 MAX_COUNT = 499
 # The longest period of the sinusoidal code of a count, as in the Transformer.
@@ -51,16 +50,17 @@ class CGIN(nn.Module):
         sinusoid = torch.stack([angles.sin(), angles.cos()], -1).flatten(1)
         self.register_buffer("sinusoid", sinusoid, persistent=False)
 
-    def gather(self, block: Block, papers: Tensor, itself: Tensor, counts: Ints) -> Tensor:
-        """The input of `gin`, which the caller applies together with a paper's other GINs.
-
-        `papers` and `counts` are of the input of the `block`, and `itself` is of its output.
-        """
-        edges, compared = block.edges[CITERS], self.compare(papers)
-        keys = lookup(self.sinusoid, np.minimum(counts, MAX_COUNT)).add_(compared)
-        queries = spread(block, PAPER, compared)
+    def messages(self, block: Block, papers: Nodes, counts: Ints) -> Messages:
+        """What `gin` hears in a `block`, whose input `papers` have these citation `counts`."""
+        edges, copies = block.edges[CITERS], block.copies.get(PAPER)
+        first, second = linear_maps(self.compare)
+        hidden = leaky_relu(papers.mapped(first.weight, first.bias), inplace=True)
+        compared = dense.linear(hidden, second.weight, second.bias)
+        codes = Edges.one_each(np.minimum(counts, MAX_COUNT), len(self.sinusoid))
+        keys = ops.aggregate(codes, self.sinusoid, base=compared)
+        queries = expand(copies, compared)
         scores = ops.additive_scores(edges, keys, queries, self.w.weight, DEFAULT_SLOPE)
-        return ops.aggregate(edges, papers, ops.softmax(edges, scores), itself)
+        return Messages(edges, papers, papers, copies, ops.softmax(edges, scores))
 
 
 class RGAT(nn.Module):
@@ -75,23 +75,23 @@ class RGAT(nn.Module):
     def __init__(self, width: int, heads: int) -> None:
         super().__init__()
         self.paper, self.snapshot = attention_map(width), attention_map(width)
-        self.out = nn.Linear(width, width)
+        self.out = dense.Linear(width, width)
         self.a = attention_vector(width, heads)
         self.ages = nn.Parameter(torch.randn(AGE_CLASSES, width))
         self.roles = nn.Parameter(torch.randn(len(Role), width))
 
     def forward(
-        self, hierarchy: Hierarchy, block: Block | None, papers: Tensor, state: Tensor
+        self, hierarchy: Hierarchy, papers: Nodes, copies: Edges | None, state: Tensor
     ) -> Tensor:
         """The next `state` of the snapshots of a `hierarchy`, from the states of its `papers`.
 
-        Those are the input of the `block`, if this layer has one.
+        Before the first layer those are the distinct papers, which have `copies`.
         """
-        edges, values = hierarchy.readout, self.paper(papers)
-        values = spread(block, PAPER, values) if block else values
+        edges = hierarchy.readout
+        values = expand(copies, papers.mapped(self.paper.weight, self.paper.bias))
         roles = role_flags(state.device) @ self.roles
         keys = ops.aggregate(Edges.one_each(edges.data, len(roles)), roles, base=values)
-        queries = self.snapshot(state) + lookup(self.ages, hierarchy.ages)
+        queries = self.snapshot(state).add_(lookup(self.ages, hierarchy.ages))
         scores = ops.additive_scores(edges, keys, queries, self.a, GAT_SLOPE)
         out: Tensor = self.out(leaky_relu(ops.aggregate(edges, values, ops.softmax(edges, scores))))
         return out
@@ -110,19 +110,30 @@ class NodeUpdate(nn.Module):
         self.snapshot = mlp(width, width)
         self.metadata = MetadataGINs(width, kinds, update_metadata=update_metadata)
 
-    def forward(self, hierarchy: Hierarchy, block: Block, nodes: States, state: Tensor) -> States:
-        """The new `nodes` of a `block` of a `hierarchy`, whose snapshots have this `state`."""
-        papers = nodes[PAPER]
-        itself = spread(block, PAPER, papers)
-        counts = hierarchy.counts[0 if block.copies else 1]
-        heard = (
-            self.citers.gather(block, papers, itself, counts),
-            ops.aggregate(block.edges[REFERENCES], papers, base=itself),
-            ops.aggregate(hierarchy.owners, state, base=itself),
-        )
-        paper_terms = summed((self.citers.gin, self.references, self.snapshot), heard)
-        updated = self.metadata(block, nodes, paper_terms)
-        return {kind: leaky_relu(states, inplace=True) for kind, states in updated.items()}
+    def forward(self, block: Block, nodes: dict[str, Nodes], counts: Ints) -> dict[str, Nodes]:
+        """From the input `nodes` of a `block`, snapshots among them, to its papers and metadata.
+
+        `counts` are the citations of the input papers.
+        """
+        papers, copies = nodes[PAPER], block.copies.get(PAPER)
+        by_citations = [
+            (self.citers.gin, self.citers.messages(block, papers, counts)),
+            (self.references, Messages(block.edges[REFERENCES], papers, papers, copies)),
+        ]
+        # In the first layer, all copies of a paper hear the same in these relations.
+        by_others = [
+            (gin, Messages(block.edges[kind, PAPER], nodes[kind], papers))
+            for kind, gin in ((SNAPSHOT, self.snapshot), *self.metadata.to_paper.items())
+        ]
+        if copies:
+            total = ops.aggregate(copies, sum_of_gins(by_others), base=sum_of_gins(by_citations))
+        else:
+            total = sum_of_gins(by_citations + by_others)
+        updated = {PAPER: total}
+        for kind, gin in self.metadata.from_paper.items():
+            heard = Messages(block.edges[PAPER, kind], papers, nodes[kind], block.copies.get(kind))
+            updated[kind] = sum_of_gins([(gin, heard)])
+        return {kind: Nodes(leaky_relu(states, inplace=True)) for kind, states in updated.items()}
 
 
 class SnapshotGINs(nn.Module):
@@ -132,13 +143,16 @@ class SnapshotGINs(nn.Module):
         super().__init__()
         self.forwards, self.backwards = mlp(width, width), mlp(width, width)
 
-    def forward(self, citations: Tensor, states: Tensor) -> Tensor:
-        """The new `states`, of the shape (targets, snapshots, width), given their `citations`."""
-        itself = torch.eye(citations.shape[1], device=states.device)
-        terms = []
-        for gin, counts in (
-            (self.forwards, citations + itself),
-            (self.backwards, citations.mT + itself),
-        ):
-            terms.append(gin(states + counts / counts.sum(2, keepdim=True) @ states))
-        return leaky_relu(terms[0] + terms[1])
+    def forward(self, hierarchy: Hierarchy, states: Tensor) -> Tensor:
+        """The new `states` of the snapshot nodes of a `hierarchy`."""
+        nodes = Nodes(states)
+
+        def along(edges: Edges) -> Messages:
+            weights = torch.from_numpy(edges.data).to(states.device)
+            return Messages(edges, nodes, nodes, weights=weights)
+
+        relations = [
+            (self.forwards, along(hierarchy.forwards)),
+            (self.backwards, along(hierarchy.backwards)),
+        ]
+        return leaky_relu(sum_of_gins(relations), inplace=True)

@@ -75,15 +75,17 @@ class H2cgl(NeuralModel[Timeline, Hierarchy]):
         settings, papers = self.settings, query.rows[chosen]
         if rng and settings.contrast_weight and (negatives := self._negatives[query.year]).exist:
             papers = np.append(papers, [negatives.draw(target, rng) for target in papers])
-        whole = select_each(self.sampler.window(source, query.year), papers, settings.first_hop)
-        # A column has the positions of a target and of its negative, which share their part.
-        pairs = np.arange(len(papers)).reshape(-1, len(chosen))
-        numbers = subgraph_sizes(whole)[pairs].sum(axis=0) * (VIEWS if rng else 1) * settings.width
+        # A column has a target and its negative, which share their part.
+        distinct, pairs = np.unique(papers, return_inverse=True)
+        pairs = pairs.reshape(-1, len(chosen))
+        whole = select_each(self.sampler.window(source, query.year), distinct, settings.first_hop)
+        numbers = subgraph_sizes(whole) * (VIEWS if rng else 1) * settings.width
         parts = []
-        for run in split_by_size(numbers, self.PART_NUMBERS, self.device):
-            positions = pairs[:, run].ravel()
-            selections = take_each(whole, positions)
-            hierarchy = self._hierarchy(papers[positions], selections, augment=bool(rng))
+        for run in self._runs(pairs, numbers):
+            # A paper that stands in several pairs of a part is encoded once.
+            places, wanted = np.unique(pairs[:, run].ravel(), return_inverse=True)
+            selections = take_each(whole, places)
+            hierarchy = self._hierarchy(distinct[places], selections, wanted, augment=bool(rng))
             parts.append(Part(hierarchy, query, chosen[run]))
         return parts
 
@@ -100,16 +102,30 @@ class H2cgl(NeuralModel[Timeline, Hierarchy]):
         with autocast(self.device, "float32"):
             return {"prediction": self.network.regress(encoded)[:, 0]}
 
-    def _hierarchy(self, targets: Ints, selections: Selections, *, augment: bool) -> Hierarchy:
+    def _runs(self, pairs: Ints, numbers: Ints) -> list[Ints]:
+        """The columns of `pairs` in parts, given the `numbers` in the states of each paper."""
+        if len(pairs) == 1:
+            return split_by_size(numbers[pairs[0]], self.PART_NUMBERS, self.device)
+        # Pairs with the same negative come together, and only the first of them pays for it.
+        order = np.argsort(pairs[1], kind="stable")
+        targets, negatives = pairs[:, order]
+        is_first = np.diff(negatives, prepend=-1) != 0
+        sizes = numbers[targets] + numbers[negatives] * is_first
+        return [np.sort(order[run]) for run in split_by_size(sizes, self.PART_NUMBERS, self.device)]
+
+    def _hierarchy(
+        self, targets: Ints, selections: Selections, wanted: Ints, *, augment: bool
+    ) -> Hierarchy:
         citations = snapshot_citations(selections, len(targets))
         if augment:
             view_keys = np.concatenate([VIEWS * targets + view for view in range(VIEWS)])
+            wanted = np.concatenate([wanted + view * len(targets) for view in range(VIEWS)])
             positions = np.tile(np.arange(len(targets)), VIEWS)
             targets, citations = targets[positions], citations[positions]
             copies = take_each(selections, positions)
             selections = [copy and self._augment(copy, view_keys) for copy in copies]
         history = History.of_subgraphs(targets, selections, self.settings.layers - 1)
-        return Hierarchy.join(history, citations)
+        return Hierarchy.join(history, citations, wanted)
 
     def _augment(self, selection: Selection, view_keys: Ints) -> Selection:
         little_cited = np.full(len(view_keys), -1.0)

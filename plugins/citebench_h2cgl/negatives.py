@@ -31,7 +31,8 @@ class Negatives:
     def tiers(self, target: int) -> Iterator[Ints]:
         """Candidates co-cited with a `target`, sharing a reference, citing it, cited, and all."""
         citers, references = (
-            edges.take(np.array([target])).src for edges in (self._citers, self._references)
+            edges.src[edges.ptr[target] : edges.ptr[target + 1]]
+            for edges in (self._citers, self._references)
         )
         for first, then in (
             (citers, self._references),
@@ -39,15 +40,16 @@ class Negatives:
             (citers, None),
             (references, None),
         ):
-            papers = then.take(first).src if then else first
+            papers = then.take(first).src if then and len(first) else first
             levels = self._levels[papers]
-            yield np.unique(papers[(levels >= 0) & (levels != self._levels[target])])
+            others = papers[(levels >= 0) & (levels != self._levels[target])]
+            yield np.unique(others) if len(others) > 1 else others
         yield self._of_other_level[self._levels[target]]
 
     def draw(self, target: int, rng: np.random.Generator) -> int:
         """A negative for a `target`: `rng` fills a pool of two, tier by tier, and picks one."""
         pool: list[int] = []
-        for tier in self.tiers(target):
+        for tier in filter(len, self.tiers(target)):
             drawn = tier[rng.choice(len(tier), min(len(tier), POOL), replace=False)]
             pool = [*pool, *(int(paper) for paper in drawn if paper not in pool)][:POOL]
             if len(pool) == POOL:

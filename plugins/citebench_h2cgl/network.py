@@ -2,12 +2,14 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, linear, mse_loss, normalize
+from torch.nn.functional import cross_entropy, mse_loss, normalize
 
-from citebench.kit.graph.layers import InputMaps, States
+from citebench.kit import dense
+from citebench.kit.graph.layers import InputMaps, lookup
+from citebench.kit.graph.ops import aggregate
 from citebench.kit.graph.schema import AUTHOR, DEFAULT_SCHEMA, PAPER
-from citebench.kit.graph.snapshot import Snapshot
-from citebench_h2cgl.hierarchy import Hierarchy
+from citebench_h2cgl.gins import Nodes
+from citebench_h2cgl.hierarchy import SNAPSHOT, Hierarchy
 from citebench_h2cgl.layers import RGAT, NodeUpdate, SnapshotGINs
 from citebench_h2cgl.settings import H2cglSettings
 
@@ -32,7 +34,7 @@ class Encoder(nn.Module):
         self.positions = nn.ParameterDict(
             {
                 kind: torch.randn(settings.snapshots, text_width)
-                for kind in (PAPER, *metadata, "snapshot")
+                for kind in (PAPER, *metadata, SNAPSHOT)
             }
         )
         depths = range(settings.layers)
@@ -44,37 +46,38 @@ class Encoder(nn.Module):
         self.outputs = nn.ModuleList(nn.Linear(width, width) for _ in depths)
 
     def forward(self, hierarchy: Hierarchy) -> Tensor:
-        """A row for each target of a `hierarchy`. Shape: (targets, width)."""
+        """The rows that are wanted of a `hierarchy`. Shape: (rows, width)."""
+        nodes = self._start(hierarchy)
+        states = aggregate(hierarchy.starts, nodes[SNAPSHOT].states)
+        pooled = []
+        for depth, (readout, across) in enumerate(zip(self.readouts, self.across, strict=True)):
+            copies = None if depth else hierarchy.blocks[0].copies[PAPER]
+            states = across(hierarchy, readout(hierarchy, nodes[PAPER], copies, states))
+            pooled.append(aggregate(hierarchy.pooling, states.float()))
+            if depth < len(self.updates):
+                counts = hierarchy.counts[min(depth, 1)]
+                nodes = self.updates[depth](hierarchy.blocks[depth], nodes, counts)
+                nodes[SNAPSHOT] = Nodes(states)
+
+        # The output maps are linear, so they follow the sum over a target's snapshots.
+        snapshots = torch.from_numpy(hierarchy.pooling.degrees).to(states.device)[:, None]
+        means = [
+            output(sums / snapshots) for output, sums in zip(self.outputs, pooled, strict=True)
+        ]
+        return lookup(torch.stack(means).float().mean(0) * snapshots, hierarchy.wanted)
+
+    def _start(self, hierarchy: Hierarchy) -> dict[str, Nodes]:
         device = self.snapshot_input.weight.device
-        positions = list(hierarchy.snapshots)
-        starts = [self._start(hierarchy.snapshots[position], position) for position in positions]
-        inputs, years = zip(*starts, strict=True)
-        nodes = {kind: torch.cat([states[kind] for states in inputs]) for kind in inputs[0]}
-        states = torch.cat(years).repeat_interleave(len(hierarchy.citations), dim=0)
-        citations = torch.from_numpy(hierarchy.citations[:, positions][:, :, positions]).to(device)
-        # A snapshot that does not exist has no link to another, so only the sum must leave it out.
-        present = hierarchy.history.present(device)[:, positions, None]
-
-        outputs = []
-        layers = zip(self.readouts, self.across, self.outputs, strict=True)
-        for depth, (readout, across, output) in enumerate(layers):
-            block = hierarchy.blocks[depth] if depth < len(self.updates) else None
-            read = readout(hierarchy, block, nodes[PAPER], states)
-            if block:
-                nodes = self.updates[depth](hierarchy, block, nodes, states)
-            sequence = across(citations, read.unflatten(0, (len(positions), -1)).transpose(0, 1))
-            states = sequence.transpose(0, 1).flatten(0, 1)
-            outputs.append((output(sequence).float() * present).sum(1))
-        return torch.stack(outputs).mean(0)
-
-    def _start(self, snapshot: Snapshot, position: int) -> tuple[States, Tensor]:
-        # Lin(x + P) = Lin(x) + W P, so the position is mapped once, not once for each node.
-        nodes = {
-            kind: states + linear(self.positions[kind][position], self.inputs.maps[kind].weight)
-            for kind, states in self.inputs(snapshot).items()
-        }
-        year = torch.from_numpy(snapshot.graph.year_vector()).to(self.snapshot_input.weight.device)
-        return nodes, self.snapshot_input(year + self.positions["snapshot"][position])
+        positions = {kind: table[hierarchy.positions] for kind, table in self.positions.items()}
+        years = torch.from_numpy(hierarchy.year_vectors).to(device)
+        nodes = {SNAPSHOT: Nodes(self.snapshot_input(years + positions[SNAPSHOT]))}
+        # Lin(x + P) = Lin(x) + W P, so each distinct vector and each position is mapped once.
+        for kind, layer in self.inputs.maps.items():
+            inputs = hierarchy.inputs[kind]
+            vectors = layer(torch.from_numpy(inputs.vectors).to(device))
+            table = torch.cat([vectors, dense.linear(positions[kind], layer.weight)])
+            nodes[kind] = Nodes(table, inputs.terms)
+        return nodes
 
 
 class Network(nn.Module):

@@ -121,6 +121,7 @@ def batch_loss(pair, part):
         )
         for index, row in enumerate(history.targets)
     ]
+    encoded = [encoded[index] for index in part.inputs.wanted]
     losses = [
         loss(
             pair.network,
