@@ -58,7 +58,8 @@ class WorkerPool:
         self._lock = threading.Lock()
         self._closed = False
         self._started: list[subprocess.Popen[bytes]] = []
-        self._idle: queue.SimpleQueue[subprocess.Popen[bytes]] = queue.SimpleQueue()
+        # The worker that has just answered is asked next, and so what it keeps is used again.
+        self._idle: queue.LifoQueue[subprocess.Popen[bytes]] = queue.LifoQueue()
         atexit.register(self.close)
 
     def call(self, function: Callable[[Item], Answer], item: Item) -> Answer:

@@ -58,7 +58,7 @@ def info(
         "remarks": [],
         **facts,
         "tasks": tasks,
-        "fingerprint": content.fingerprint(),
+        "fingerprint": dataset.fingerprint,
         "credit": dataset.credit,
     }
 

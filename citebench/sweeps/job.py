@@ -10,6 +10,7 @@ from typing import Any
 
 from citebench._support.files import atomic, cache_dir
 from citebench._support.processes import WorkerPool
+from citebench.data.datasets import Dataset
 from citebench.errors import CitebenchError
 from citebench.registry import source_file
 from citebench.runs import Result, environment
@@ -33,6 +34,8 @@ class Job:
         Where it runs, and how its predictions are rounded.
     paths
         Each file or folder that the settings name, under the text that names it.
+    data_key
+        The same for all jobs on one opened data set, and for no others.
     """
 
     planned: Result
@@ -42,6 +45,7 @@ class Job:
     device: str
     digits: int | None
     paths: dict[str, Path]
+    data_key: str
 
     def pack(self) -> bytes:
         """Those files, and the model's own, for a machine that does not share this one's disk."""
@@ -73,13 +77,15 @@ def _contents(top: Path) -> dict[str, bytes]:
     return {path.relative_to(top).as_posix(): path.read_bytes() for path in files}
 
 
-def perform(workers: WorkerPool, job: Job, dataset: bytes) -> Outcome:
-    """Do a `job` on its pickled `dataset` in one of the `workers`.
+def perform(workers: WorkerPool, job: Job, opener: bytes) -> Outcome:
+    """Do a `job` in one of the `workers`, where its threads are limited and a crash ends no other.
 
-    There its threads are limited, and a crash ends nothing else.
+    The `opener` is a pickled function that gives the job's data set. A worker keeps its last data
+    set, so it is sent the opener only if it needs another.
     """
     try:
-        return workers.call(_in_worker, (job, dataset))
+        outcome = workers.call(_on_kept_data, job)
+        return outcome or workers.call(_on_new_data, (job, opener))
     except CitebenchError as error:
         return str(error)
 
@@ -87,18 +93,34 @@ def perform(workers: WorkerPool, job: Job, dataset: bytes) -> Outcome:
 _workers_of_a_node = cache(WorkerPool)
 
 
-def perform_on_node(job: Job, dataset: bytes, files: bytes, threads: int) -> Outcome:
-    """On a cluster: `perform` a `job` on its `dataset` and packed `files`, with some `threads`."""
-    return perform(_workers_of_a_node(threads), job.unpack(files), dataset)
+def perform_on_node(job: Job, opener: bytes, files: bytes, threads: int) -> Outcome:
+    """On a cluster: `perform` a `job` with its `opener` and packed `files`, on some `threads`."""
+    return perform(_workers_of_a_node(threads), job.unpack(files), opener)
 
 
-def _in_worker(work: tuple[Job, bytes]) -> Outcome:
-    job, dataset = work
-    planned = job.planned
+# In a worker: the data set of its last job, under that job's `data_key`.
+_kept: dict[str, Dataset[Any]] = {}
+
+
+def _on_new_data(work: tuple[Job, bytes]) -> Result:
+    job, opener = work
     logging.getLogger("citebench").setLevel(logging.WARNING)
+    _kept.clear()
+    _kept[job.data_key] = pickle.loads(opener)()
+    return _run(job, _kept[job.data_key])
+
+
+def _on_kept_data(job: Job) -> Result | None:
+    return _run(job, _kept[job.data_key]) if job.data_key in _kept else None
+
+
+def _run(job: Job, dataset: Dataset[Any]) -> Result:
+    planned = job.planned
     environment.forget_peak_memory()
     configured = ConfiguredModel.of(planned.task, job.model, job.settings)
-    problem = open_task(planned.task, pickle.loads(dataset), job.options, configured.spec.task)
+    problem = open_task(planned.task, dataset, job.options, configured.spec.task)
+    if problem.fingerprint != planned.fingerprint:
+        raise CitebenchError(f"The data set {dataset.name!r} changed during the sweep.")
     if configured.configuration != planned.configuration or problem.version != planned.task_version:
         raise CitebenchError(
             "The model, or a file that it names, changed during the sweep, "

@@ -2,10 +2,12 @@
 
 import pickle
 from dataclasses import dataclass, replace
-from functools import cache
-from typing import Any
+from functools import cache, partial
+from typing import Any, NamedTuple
+from uuid import uuid4
 
-from citebench.data.datasets import Dataset, open_dataset
+from citebench._support.files import digest
+from citebench.data.datasets import Dataset, mapped, open_dataset
 from citebench.errors import CitebenchError, blame
 from citebench.registry import registry
 from citebench.runs import Result
@@ -40,19 +42,34 @@ class WantedRun:
         return f"{experiment.model}{variant} on {where}{details}, seed {self.seed}"
 
 
-class Planner:
-    """Plans the jobs of one sweep, which run on a `device`."""
+class _Source(NamedTuple):
+    """The arguments of `open_dataset`."""
 
-    def __init__(self, device: str) -> None:
+    data: str
+    last_full_year: int | None
+    holds: str
+
+    def open(self) -> Dataset[Any]:
+        return open_dataset(self.data, self.last_full_year, holds=self.holds)
+
+
+class Planner:
+    """Plans the jobs of one sweep, which run on a `device`, on this machine if `is_local`."""
+
+    def __init__(self, device: str, *, is_local: bool) -> None:
         self._device = device
+        self._is_local = is_local
+        # The workers of a cluster outlive a sweep, and must not take its data for the next one's.
+        self._token = uuid4().hex
         self._opened = cache(_open)
-        self._pickled = cache(lambda holds, data: pickle.dumps(self._dataset(holds, data)))
+        self._opener = cache(self._pickle_opener)
         self._outline = cache(self._describe)
 
     def job(self, wanted: WantedRun) -> Job:
         """The job that does a `wanted` run."""
         experiment = wanted.experiment
         with blame("Planning it failed"):
+            source = _source_of(wanted)
             if experiment.tuned and task_type(experiment.task).ranking_metric() is None:
                 raise CitebenchError(
                     "This task has no metric to choose by, so no grid. "
@@ -60,7 +77,7 @@ class Planner:
                 )
             configured = ConfiguredModel.of(experiment.task, experiment.model, wanted.settings)
             configured = replace(configured, runs_here=False)
-            planned = self._outline(experiment.task, experiment.data, wanted.options).with_fields(
+            planned = self._outline(experiment.task, source, wanted.options).with_fields(
                 model=configured.name,
                 seed=wanted.seed,
                 variant=experiment.variant,
@@ -79,25 +96,36 @@ class Planner:
             self._device,
             experiment.digits,
             paths,
+            digest([self._token, source]),
         )
 
-    def pickled_data(self, experiment: Experiment) -> bytes:
-        """The data set of an `experiment`, as jobs are sent it."""
-        return self._pickled(registry().task(experiment.task).holds, experiment.data)
+    def opener(self, wanted: WantedRun) -> bytes:
+        """A pickled function that gives a worker the data set of a `wanted` run."""
+        return self._opener(_source_of(wanted))
 
-    def _dataset(self, holds: str, data: str) -> Dataset[Any]:
-        if isinstance(found := self._opened(holds, data), CitebenchError):
+    def _pickle_opener(self, source: _Source) -> bytes:
+        dataset = self._dataset(source)
+        if self._is_local and mapped.stored_fingerprint(dataset.corpus):
+            return pickle.dumps(source.open)  # each worker maps the same file
+        return pickle.dumps(partial(open_dataset, dataset))
+
+    def _dataset(self, source: _Source) -> Dataset[Any]:
+        if isinstance(found := self._opened(source), CitebenchError):
             raise found
         return found
 
-    def _describe(self, task: str, data: str, options: Options) -> Result:
-        dataset = self._dataset(registry().task(task).holds, data)
-        return describe(task, open_task(task, dataset, options), "")
+    def _describe(self, task: str, source: _Source, options: Options) -> Result:
+        return describe(task, open_task(task, self._dataset(source), options), "")
 
 
-def _open(holds: str, data: str) -> Dataset[Any] | CitebenchError:
+def _source_of(wanted: WantedRun) -> _Source:
+    holds = registry().task(wanted.experiment.task).holds
+    return _Source(wanted.experiment.data, wanted.options.last_full_year, holds)
+
+
+def _open(source: _Source) -> Dataset[Any] | CitebenchError:
     """A fault is returned, so that it is cached, and a download is not tried for every run."""
     try:
-        return open_dataset(data, holds=holds)
+        return source.open()
     except CitebenchError as error:
         return error

@@ -10,7 +10,7 @@ from citebench._support.progress import log
 from citebench.errors import CitebenchError
 from citebench.sweeps.job import Job, Outcome, perform, perform_on_node
 
-# Takes a job and its pickled data set.
+# Takes a job and the pickled function that gives its data set.
 Submit = Callable[[Job, bytes], Future[Outcome]]
 _CONNECT_SECONDS = 10
 
@@ -21,7 +21,7 @@ def local_pool(jobs: int, threads: int) -> Iterator[Submit]:
     workers = WorkerPool(threads)
     with ThreadPoolExecutor(jobs) as callers:
         try:
-            yield lambda job, dataset: callers.submit(perform, workers, job, dataset)
+            yield lambda job, opener: callers.submit(perform, workers, job, opener)
         finally:
             callers.shutdown(wait=False, cancel_futures=True)
             workers.close()
@@ -50,6 +50,6 @@ def dask_pool(address: str, threads: int) -> Iterator[Submit]:
             # Unlike scattered data, a task can be made again when the worker that held it dies.
             return client.submit(bytes, content, pure=False)
 
-        yield lambda job, dataset: executor.submit(
-            perform_on_node, job, shipped(dataset), shipped(job.pack()), threads
+        yield lambda job, opener: executor.submit(
+            perform_on_node, job, shipped(opener), shipped(job.pack()), threads
         )

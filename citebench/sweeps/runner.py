@@ -80,7 +80,7 @@ def sweep(
     folder = user_path(out) if out else own_out or Path("results")
     require_writable(folder, "results")
     with nullcontext() if dry_run else pool as submit:
-        return _Sweep(folder, Planner(device), submit).run(experiments)
+        return _Sweep(folder, Planner(device, is_local=not scheduler), submit).run(experiments)
 
 
 def _choose_pool(
@@ -128,16 +128,16 @@ class _Sweep:
 
     def _do(self, runs: list[WantedRun]) -> list[Result | None]:
         """The result of each run, or None if it failed or is pending."""
-        places: list[Path | None] = []
+        places: list[Path | None] = [None] * len(runs)
         running: dict[Future[Outcome], WantedRun] = {}
-        for wanted in runs:
+        # A worker keeps one data set, so the runs on each are done together.
+        for position, wanted in sorted(enumerate(runs), key=lambda run: run[1].experiment.data):
             try:
                 job = self._planner.job(wanted)
             except CitebenchError as error:
-                places.append(None)
                 self._fail(wanted, str(error))
                 continue
-            places.append(job.planned.path_in(self._folder))
+            places[position] = job.planned.path_in(self._folder)
             if future := self._start(wanted, job):
                 running[future] = wanted
         total = len(running)
@@ -156,7 +156,7 @@ class _Sweep:
         elif self._submit is None:
             self._summary.pending.append(str(wanted))
         else:
-            return self._submit(job, self._planner.pickled_data(wanted.experiment))
+            return self._submit(job, self._planner.opener(wanted))
         return None
 
     def _finish(self, wanted: WantedRun, outcome: Outcome, counter: str) -> None:

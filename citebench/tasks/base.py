@@ -124,7 +124,7 @@ class Task(ABC):
     def adopt(self, dataset: Dataset[Any]) -> None:
         """Take the name, credit, fingerprint and `simulated` of the `dataset`."""
         self.data_name, self.credit = dataset.name, dataset.credit
-        self.simulated, self.fingerprint = dataset.corpus.simulated, dataset.corpus.fingerprint()
+        self.simulated, self.fingerprint = dataset.corpus.simulated, dataset.fingerprint
 
     def refuse_options(self, *names: str) -> None:
         """Raise if the user gave one of the options with these `names`, which have no use."""

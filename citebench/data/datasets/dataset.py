@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -11,6 +12,7 @@ from citebench._support.frames import Frame, as_frame, is_frame
 from citebench.data.corpus import Corpus, store
 from citebench.data.corpus.assembly import with_last_full_year
 from citebench.data.corpus.store import Content
+from citebench.data.datasets import mapped
 from citebench.data.datasets.named import cache_file, content_of, parsed_once
 from citebench.data.formats import readers
 from citebench.data.formats.pst import source_files
@@ -49,6 +51,11 @@ class Dataset(Generic[AnyContent]):
     credit: str = ""
     cohorts: int = 1
 
+    @cached_property
+    def fingerprint(self) -> str:
+        """The hash of the data's content, worked out once."""
+        return mapped.stored_fingerprint(self.corpus) or self.corpus.fingerprint()
+
 
 Data = str | Path | Content | Dataset[Any] | Frame
 
@@ -78,7 +85,9 @@ def open_dataset(
         raise _for_other_tasks(dataset.name, store.kind_of(content))
     if not isinstance(content, Corpus) or last_full_year in {None, content.last_full_year}:
         return dataset
-    return replace(dataset, corpus=with_last_full_year(content, last_full_year), test_year=None)
+    corpus = with_last_full_year(content, last_full_year)
+    mapped.share_fingerprint(content, corpus)
+    return replace(dataset, corpus=corpus, test_year=None)
 
 
 def _for_other_tasks(name: str, holds: str) -> CitebenchError:
@@ -104,7 +113,7 @@ def _open(data: Data, holds: str | None) -> Dataset[Any]:
     if named := [spec for spec in registry().datasets if spec.name == data]:
         return _open_registered(named, holds)
     if isinstance(data, str) and data in imported():
-        return Dataset(data, store.load(imported()[data]))
+        return Dataset(data, mapped.load(imported()[data]))
     path = user_path(data)
     if not data or not os.path.exists(path):  # noqa: PTH110  (pathlib raises for overlong text)
         names = [*(spec.name for spec in registry().datasets), *imported()]
@@ -123,7 +132,7 @@ def _open_registered(named: list[DatasetSpec], holds: str | None) -> Dataset[Any
 def _open_path(path: Path, holds: str | None) -> Dataset[Any]:
     name = path.resolve().name if path.is_dir() else Path(path.name.removesuffix(".gz")).stem
     if path.suffix == store.SUFFIX and path.is_file():
-        return Dataset(name, store.load(path))
+        return Dataset(name, mapped.load(path))
     if holds != "documents" or path.is_file():
         return Dataset(name, _read(path, holds))
     # Thousands of XML files take a while, so they are parsed once.

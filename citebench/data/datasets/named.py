@@ -10,6 +10,7 @@ from citebench._support.files import cache_dir, digest
 from citebench._support.progress import log
 from citebench.data.corpus import Corpus, store
 from citebench.data.corpus.store import Content
+from citebench.data.datasets import mapped
 from citebench.data.datasets.download import fetch_files
 from citebench.data.formats import readers
 from citebench.errors import CitebenchError, blame
@@ -66,7 +67,7 @@ def parsed_once(path: Path, parse: Callable[[], Content]) -> Content:
     """The data at `path`. Where that is missing or damaged, `parse` makes it."""
     if path.is_file():
         try:
-            return store.load(path)
+            return mapped.load(path)
         except CitebenchError:
             log.warning("Warning: %s is damaged, and is made again.", path)
     content = parse()

@@ -98,7 +98,10 @@ class Score(Function):
             inputs = as_array(other), as_array(own), vectors, groups, ctx.slope, per_edge
             out = as_array(gradient)
             _in_ranges(
-                kernels.score_gradient, edges, width, lambda part: (*inputs, out, terms[part], shape)
+                kernels.score_gradient,
+                edges,
+                width,
+                lambda part: (*inputs, out, terms[part], shape),
             )
             return gradient
 

@@ -136,7 +136,11 @@ def _cast(tensor: Tensor | None, dtype: torch.dtype) -> Tensor | None:
 def _check_groups(nodes: Tensor, groups: Ints, table: Tensor) -> None:
     if table.shape[1:].numel() != nodes.shape[1]:
         raise ValueError(f"nodes are {nodes.shape[1]} wide, but weights {table.shape[1:].numel()}")
-    if len(groups) != len(nodes) or groups.min(initial=0) < 0 or groups.max(initial=0) >= len(table):
+    if (
+        len(groups) != len(nodes)
+        or groups.min(initial=0) < 0
+        or groups.max(initial=0) >= len(table)
+    ):
         raise ValueError(f"each of {len(nodes)} nodes needs one of {len(table)} groups")
 
 
