@@ -1,6 +1,7 @@
 """Each metric once, as a function of arrays. None means that it is undefined for the input.
 
-`truth` and `prediction` have one shape, with a value for each target.
+`truth` and `prediction` have one shape, with a value for each target. A single number may stand
+for all predictions, and any other difference in shape is an error.
 """
 
 from citebench.metrics.clustering import adjusted_rand, explained_share, silhouette, silhouettes

@@ -5,6 +5,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from citebench.metrics.shapes import aligned
+
 _ROWS_AT_ONCE = 1000
 
 
@@ -16,6 +18,7 @@ def silhouettes(features: ArrayLike, clusters: ArrayLike) -> NDArray[np.float64]
     from scipy.spatial.distance import cdist  # slow to import, which no other metric should pay
 
     points = np.asarray(features, np.float64)
+    _, clusters = aligned(np.arange(len(points)), clusters)
     _, own, sizes = np.unique(clusters, return_inverse=True, return_counts=True)
     if not 1 < len(sizes) < len(own):
         return None
@@ -37,7 +40,7 @@ def silhouette(features: ArrayLike, clusters: ArrayLike) -> float | None:
 
 def adjusted_rand(first: ArrayLike, second: ArrayLike) -> float:
     """Agreement of a `first` and a `second` clustering: 1 if they are equal, about 0 by chance."""
-    one, other = (np.unique(labels, return_inverse=True)[1] for labels in (first, second))
+    one, other = (np.unique(labels, return_inverse=True)[1] for labels in aligned(first, second))
     in_first, in_second = _pairs_within(one), _pairs_within(other)
     in_both = _pairs_within(one * len(other) + other)
     if in_first == in_second == in_both:
@@ -58,6 +61,7 @@ def explained_share(values: ArrayLike, clusters: ArrayLike) -> float | None:
 
     This is the adjusted R², which is about 0 by chance.
     """
+    values, clusters = aligned(values, clusters)
     numbers = np.asarray(values, np.float64)
     _, own, sizes = np.unique(clusters, return_inverse=True, return_counts=True)
     if len(sizes) == len(own) or np.ptp(numbers) == 0:

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from citebench.metrics.shapes import aligned
+
 
 def log_counts(counts: ArrayLike) -> NDArray[np.float64]:
     """`ln(1 + max(0, count))` for each of the `counts`, in their shape."""
@@ -13,6 +15,7 @@ def log_counts(counts: ArrayLike) -> NDArray[np.float64]:
 
 def absolute_log_errors(truth: ArrayLike, prediction: ArrayLike) -> NDArray[np.float64]:
     """How far each `prediction` is from its `truth` on the log scale, in the shape of the two."""
+    truth, prediction = aligned(truth, prediction)
     return np.abs(log_counts(truth) - log_counts(prediction))
 
 
@@ -30,6 +33,7 @@ def rmsle(truth: ArrayLike, prediction: ArrayLike) -> float | None:
 
 def log_r2(truth: ArrayLike, prediction: ArrayLike) -> float | None:
     """The R² of `prediction` on the log scale. Undefined for a constant `truth`."""
+    truth, prediction = aligned(truth, prediction)
     logs = log_counts(truth)
     if not logs.size or np.ptp(logs) == 0:
         return None
@@ -38,7 +42,8 @@ def log_r2(truth: ArrayLike, prediction: ArrayLike) -> float | None:
 
 def coverage(truth: ArrayLike, lower: ArrayLike, upper: ArrayLike) -> float | None:
     """The share of the `truth` that lies from its `lower` to its `upper` end, ends included."""
-    inside = (np.asarray(lower) <= np.asarray(truth)) & (np.asarray(truth) <= np.asarray(upper))
+    true, low, high = aligned(truth, lower, upper)
+    inside = (low <= true) & (true <= high)
     return float(inside.mean()) if inside.size else None
 
 
@@ -47,7 +52,8 @@ def pinball(truth: ArrayLike, quantiles: Mapping[float, ArrayLike]) -> float | N
 
     `quantiles` has a count for each target under each level, such as 0.1.
     """
-    errors = {level: log_counts(truth) - log_counts(counts) for level, counts in quantiles.items()}
+    true, *predicted = map(log_counts, aligned(truth, *quantiles.values()))
+    errors = {level: true - logs for level, logs in zip(quantiles, predicted, strict=True)}
     losses = np.array(
         [np.maximum(level * error, (level - 1) * error) for level, error in errors.items()]
     )

@@ -5,6 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from citebench.metrics.shapes import aligned
+
 
 def _tie_blocks(scores: ArrayLike) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Each item's block of equal scores, numbered from the highest, and the blocks' sizes."""
@@ -24,6 +26,7 @@ def _mean_ranks(scores: ArrayLike) -> NDArray[np.float64]:
 
 def spearman(truth: ArrayLike, prediction: ArrayLike) -> float | None:
     """Rank correlation: undefined for a constant `truth`, and 0 for a constant `prediction`."""
+    truth, prediction = aligned(truth, prediction)
     true_ranks = _mean_ranks(truth)
     if not true_ranks.size or np.ptp(true_ranks) == 0:
         return None
@@ -38,6 +41,7 @@ def ndcg(truth: ArrayLike, prediction: ArrayLike, k: int) -> float | None:
 
     The gain is the raw `truth`. Undefined without any gain.
     """
+    truth, prediction = aligned(truth, prediction)
     gains = np.asarray(truth, np.float64)
     if not gains.any():
         return None
@@ -53,6 +57,7 @@ def average_precision(truth: ArrayLike, prediction: ArrayLike) -> float | None:
     Tied scores form one threshold. Undefined without a positive. MAP is
     `mean_over_groups(average_precision, ...)`.
     """
+    truth, prediction = aligned(truth, prediction)
     positive = np.asarray(truth, np.float64)
     if not positive.any():
         return None
@@ -71,9 +76,9 @@ def mean_over_groups(
 
     `groups` has the group of each target.
     """
+    truth, prediction, groups = aligned(truth, prediction, groups)
     order = np.argsort(groups, kind="stable")
-    starts = np.unique(np.asarray(groups)[order], return_index=True)[1]
-    truth, prediction = np.asarray(truth), np.asarray(prediction)
+    starts = np.unique(groups[order], return_index=True)[1]
     values = [metric(truth[rows], prediction[rows]) for rows in np.split(order, starts[1:])]
     defined = [value for value in values if value is not None]
     return float(np.mean(defined)) if defined else None

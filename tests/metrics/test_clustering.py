@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from sklearn.metrics import silhouette_samples
+from sklearn.metrics import adjusted_rand_score, silhouette_samples
 
 from citebench import metrics
 
@@ -35,3 +35,10 @@ def test_adjusted_rand_by_hand():
 def test_the_share_that_clusters_explain():
     expected = 1 - (4 / 2) / (20 / 3)
     assert metrics.explained_share([1, 3, 5, 7], [0, 0, 1, 1]) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("points", "clusters"), [(1, 1), (9, 1), (9, 2), (50, 40), (200_000, 3)])
+def test_the_adjusted_rand_index_is_that_of_scikit_learn(points, clusters):
+    first, noise = np.random.default_rng(0).integers(clusters, size=(2, points))
+    second = np.maximum(first, noise)
+    assert metrics.adjusted_rand(first, second) == adjusted_rand_score(first, second)
