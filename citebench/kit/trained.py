@@ -58,7 +58,9 @@ class TrainedModel(SavableModel):
         objective = self.objective(training)
         self.notes.curves.clear()
         with reusing_memory():
-            train(self.network, objective, self.settings, self.context, self.notes, self.track)
+            self._effort = train(
+                self.network, objective, self.settings, self.context, self.notes, self.track
+            )
         self.notes.device = str(self.device)
         self.notes.reduced_budget = ", ".join(self.shortfalls()) or None
         parameters = sum(weights.numel() for weights in self.network.parameters())
@@ -66,11 +68,11 @@ class TrainedModel(SavableModel):
 
     def shortfalls(self) -> list[str]:
         """Each way in which the finished training had less than the paper's."""
-        paper, details = self.settings.PAPER, self.notes.details
-        used = self.settings.model_dump() | {"epochs": details["epochs"]}
+        paper = self.settings.PAPER
+        used = self.settings.model_dump() | {"epochs": self._effort.epochs}
         names = list(self.BUDGET)
         # A run that validation stopped had all the epochs that it could use.
-        if "epochs" in paper and not details["stopped_early"]:
+        if "epochs" in paper and not self._effort.stopped_early:
             names.append("epochs")
         return [
             f"{name} {used[name]:g} (paper: {paper[name]})"

@@ -51,6 +51,14 @@ class Objective(Generic[BatchPart]):
     error: Callable[[], float | None] = lambda: None
 
 
+@dataclass(frozen=True)
+class Effort:
+    """How many `epochs` a training took, and whether validation had it `stopped_early`."""
+
+    epochs: float
+    stopped_early: bool
+
+
 def epoch_rng(seed: int, epoch: int) -> np.random.Generator:
     """The generator that orders the examples of an `epoch`, in the run with this `seed`."""
     return np.random.default_rng([seed, epoch, 1])  # the 1 sets it apart from a step's generator
@@ -99,7 +107,7 @@ def train(
     context: Context,
     notes: Notes,
     track: Callable[..., None] = lambda step, **values: None,
-) -> None:
+) -> Effort:
     """Train a `network` on an `objective`, and leave it with the weights that validated best.
 
     Parameters
@@ -113,6 +121,10 @@ def train(
     track
         Is called like `Model.track`, with `train_loss` and `valid_error`. A resumed training first
         repeats the earlier calls.
+
+    Returns
+    -------
+    How long the training went on.
     """
     loop = _Loop(network, objective, settings, context.seed, track)
     path = context.workdir and context.workdir / "checkpoint.safetensors"
@@ -142,13 +154,15 @@ def train(
     if loop.best:
         network.load_state_dict(loop.best)
     network.zero_grad()
+    effort = Effort(round(state.step / objective.steps_per_epoch, 2), state.step < loop.steps)
     notes.details |= {
         "steps": state.step,
-        "epochs": round(state.step / objective.steps_per_epoch, 2),
-        "stopped_early": state.step < loop.steps,
+        "epochs": effort.epochs,
+        "stopped_early": effort.stopped_early,
         "best_step": state.best_step,
         "valid_error": state.best_error,
     }
+    return effort
 
 
 def built_ahead(

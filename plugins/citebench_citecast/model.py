@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 import torch
 from torch import Tensor
+from torch.nn.functional import embedding
 
 from citebench import Floats, Ints, Query, Training
 from citebench.kit.saving import Learned
@@ -23,8 +24,8 @@ _STEPS_PER_ROOT = 3.5
 _FEWEST_STEPS = 60
 _LEAST_DEVIATION = 1e-2
 _ROWS_AT_ONCE = 20_000
-# Features, offsets and labels, with rows of its own for each member.
-Batch = list[Tensor]
+# Inputs, offsets and labels, with rows of its own for each member.
+DrawnRows = list[Tensor]
 
 
 class Citecast(TrainedModel):
@@ -65,7 +66,7 @@ class Citecast(TrainedModel):
         fitted = self._infer(examples.features, examples.offsets)
         self.mean_factor = fit_mean_factor(fitted, examples.labels, examples.weights)
 
-    def objective(self, training: TrainingSet) -> Objective[Batch]:
+    def objective(self, training: TrainingSet) -> Objective[DrawnRows]:
         """Each member draws its own batches from the `training`, by the examples' weights."""
         settings, features = self.settings, training.features
         self.start_network()
@@ -73,15 +74,16 @@ class Citecast(TrainedModel):
         deviations = features.std(axis=0, dtype=np.float64) + _LEAST_DEVIATION
         network.centre.copy_(torch.from_numpy(features.mean(axis=0, dtype=np.float64)))
         network.scale.copy_(torch.from_numpy(deviations))
-        tensors = [self._tensor(table) for table in (features, training.offsets, training.labels)]
+        inputs = network.standardise(self._tensor(features))
+        tensors = [inputs, self._tensor(training.offsets), self._tensor(training.labels)]
         boundaries = np.cumsum(training.weights / training.weights.sum())[:-1]
 
-        def batch(_: int, rng: np.random.Generator) -> list[Batch]:
+        def batch(_: int, rng: np.random.Generator) -> list[DrawnRows]:
             draws = rng.random((settings.members, settings.batch_size))
-            rows = torch.from_numpy(np.searchsorted(boundaries, draws))
-            return [[tensor[rows] for tensor in tensors]]
+            rows = torch.from_numpy(np.searchsorted(boundaries, draws)).to(self.device)
+            return [[embedding(rows, tensor) for tensor in tensors]]  # a quick `tensor[rows]`
 
-        def loss(part: Batch) -> Tensor:
+        def loss(part: DrawnRows) -> Tensor:
             return network.loss(*part) + settings.penalty * network.input_penalty() / len(features)
 
         steps = max(_FEWEST_STEPS, round(_STEPS_PER_ROOT * len(features) ** 0.5))
@@ -119,7 +121,8 @@ class Citecast(TrainedModel):
         chunks = []
         for start in range(0, len(features), _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)
-            by_member = self.network(self._tensor(features[rows]), self._tensor(offsets[rows]))
+            inputs = self.network.standardise(self._tensor(features[rows]))
+            by_member = self.network(inputs, self._tensor(offsets[rows]))
             chunks.append(torch.stack(by_member).mean(1))
         return Distribution(*torch.cat(chunks, 1).double().cpu().numpy())
 

@@ -50,6 +50,7 @@ class Ensemble(nn.Module):
 
     centre: Tensor
     scale: Tensor
+    by_year: Tensor
 
     def __init__(self, members: int, inputs: int, width: int, horizon: int) -> None:
         super().__init__()
@@ -57,6 +58,7 @@ class Ensemble(nn.Module):
         outputs = 2 * (1 + horizon)
         self.register_buffer("centre", torch.zeros(inputs))
         self.register_buffer("scale", torch.ones(inputs))
+        self.register_buffer("by_year", _by_year(horizon), persistent=False)
         self.first = nn.Parameter(torch.randn(members, inputs, width) * _INITIAL_GAIN / inputs**0.5)
         self.second = nn.Parameter(torch.randn(members, width, width) / width**0.5)
         self.last = nn.Parameter(torch.zeros(members, width, outputs))
@@ -65,31 +67,38 @@ class Ensemble(nn.Module):
             torch.zeros(members, 1, size) for size in (width, width, outputs)
         )
 
-    def forward(self, features: Tensor, offsets: Tensor) -> tuple[Tensor, Tensor]:
+    def standardise(self, features: Tensor) -> Tensor:
+        """The inputs for some `features`, in their shape (rows, inputs)."""
+        return (features - self.centre).div_(self.scale).clamp_(-_LARGEST_INPUT, _LARGEST_INPUT)
+
+    def forward(self, inputs: Tensor, offsets: Tensor) -> tuple[Tensor, Tensor]:
         """The log median and the spread of the count through each year: (members, rows, years).
 
-        `features` has the shape (rows, inputs). `offsets` is a first guess of each year's log rate,
-        in the shape (rows, years). With a leading axis, each member gets rows of its own.
+        `inputs` come from `standardise`. `offsets` is a first guess of each year's log rate, in the
+        shape (rows, years). With a leading axis, each member gets rows of its own.
         """
-        inputs = ((features - self.centre) / self.scale).clamp(-_LARGEST_INPUT, _LARGEST_INPUT)
-        hidden = silu(inputs @ self.first + self.biases[0])
-        hidden = hidden + silu(self._dropout(hidden) @ self.second + self.biases[1])
-        outputs = self._dropout(hidden) @ self.last + self.biases[2]
-        correction, raw_spread = map(_by_year, outputs.chunk(2, -1))
+        inputs = inputs.expand(len(self.first), -1, -1)
+        hidden = silu(torch.baddbmm(self.biases[0], inputs, self.first))
+        hidden = hidden + silu(torch.baddbmm(self.biases[1], self._dropout(hidden), self.second))
+        # The maps to years are applied to the weights, which are far fewer than the outputs.
+        last, bias = self.last @ self.by_year, self.biases[2] @ self.by_year
+        correction, raw_spread = torch.baddbmm(bias, self._dropout(hidden), last).chunk(2, -1)
+        # A product that gives one row is much faster than one that gives one column.
+        linear = (_LINEAR_GAIN * self.linear.mT @ inputs.mT).mT
 
-        log_rates = offsets + correction + _LINEAR_GAIN * inputs @ self.linear
+        log_rates = offsets + correction + linear
         rates = log_rates.clamp(-_LARGEST_LOG_RATE, _LARGEST_LOG_RATE).exp()
         log_median = rates.cumsum(-1).log()
         spread = softplus(raw_spread - _SPREAD_SHIFT - _SPREAD_FALL * log_median.detach())
         return log_median, _LEAST_SPREAD + spread
 
-    def loss(self, features: Tensor, offsets: Tensor, labels: Tensor) -> Tensor:
+    def loss(self, inputs: Tensor, offsets: Tensor, labels: Tensor) -> Tensor:
         """The negative log likelihood plus the absolute log error, summed over the members.
 
-        `features` and `offsets` are as for `forward`. `labels` has the shape of `offsets`, and is
+        `inputs` and `offsets` are as for `forward`. `labels` has the shape of `offsets`, and is
         `CENSORED` where a window has not ended.
         """
-        log_median, spread = self(features, offsets)
+        log_median, spread = self(inputs, offsets)
         counts = labels.clamp(min=0)
         surprise = _negative_log_likelihood(counts, log_median, spread)
         predicted = softplus(log_median)  # ln(1 + median)
@@ -105,9 +114,13 @@ class Ensemble(nn.Module):
         return dropout(hidden, _DROPOUT, self.training)
 
 
-def _by_year(outputs: Tensor) -> Tensor:
-    """The first output is shared by all years, so that short windows teach the long ones too."""
-    return outputs[..., :1] + _YEARLY_GAIN * outputs[..., 1:]
+def _by_year(horizon: int) -> Tensor:
+    """Maps the outputs to a rate and a spread for each year. Shape: (outputs, 2 x `horizon`).
+
+    The first output of each is shared by all years, so that short windows teach the long ones too.
+    """
+    shared_and_own = torch.cat([torch.ones(1, horizon), _YEARLY_GAIN * torch.eye(horizon)])
+    return torch.block_diag(shared_and_own, shared_and_own)
 
 
 def _negative_log_likelihood(counts: Tensor, log_median: Tensor, spread: Tensor) -> Tensor:

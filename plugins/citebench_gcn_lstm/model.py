@@ -11,14 +11,14 @@ from torch import Tensor
 from citebench import CitebenchError, Corpus, Examples, Ints, Query
 from citebench.kit.neural import Learned, NeuralModel, Part
 from citebench_gcn_lstm.features import WIDTHS, Year
-from citebench_gcn_lstm.network import Batch, Network
+from citebench_gcn_lstm.network import Network, TargetHistories
 from citebench_gcn_lstm.settings import GcnLstmSettings, GcnSettings, LstmSettings
 
 # From a year to its features; None before the first paper.
 Years = Callable[[int], Year | None]
 
 
-class GcnLstm(NeuralModel[Years, Batch]):
+class GcnLstm(NeuralModel[Years, TargetHistories]):
     """To forecast, the last year's state predicts every step.
 
     Under the paper's protocol, each year's state predicts that year.
@@ -67,14 +67,14 @@ class GcnLstm(NeuralModel[Years, Batch]):
 
     def make_parts(
         self, source: Years, query: Query, chosen: Ints, rng: np.random.Generator | None
-    ) -> list[Part[Batch]]:
+    ) -> list[Part[TargetHistories]]:
         """The years in `source` of the `chosen` targets of a `query`. No `rng` is needed."""
         window = query.horizon if query.same_year else self.settings.window
         years = [source(year) for year in range(query.year - window + 1, query.year + 1)]
-        batch = Batch.of(years, query.rows[chosen], graph=bool(self.settings.width))
+        batch = TargetHistories.of(years, query.rows[chosen], graph=bool(self.settings.width))
         return [Part(batch, query, chosen)]
 
-    def outputs(self, part: Part[Batch]) -> dict[str, Tensor]:
+    def outputs(self, part: Part[TargetHistories]) -> dict[str, Tensor]:
         """The predictions for a `part`. Shape: (targets, steps)."""
         logs = self.network(part.inputs)
         return {"prediction": logs[:, :, 0] if part.query.same_year else logs[:, -1]}

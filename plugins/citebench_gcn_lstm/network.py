@@ -14,7 +14,7 @@ from citebench_gcn_lstm.features import Year
 
 
 @dataclass(frozen=True)
-class Batch:
+class TargetHistories:
     """The targets in every year of the window, as one graph.
 
     Attributes
@@ -33,7 +33,7 @@ class Batch:
     edges: Edges | None
 
     @classmethod
-    def of(cls, years: list[Year | None], targets: Ints, *, graph: bool) -> "Batch":
+    def of(cls, years: list[Year | None], targets: Ints, *, graph: bool) -> "TargetHistories":
         """The `targets` in these `years`, with their neighbours if the model has a `graph`."""
         sizes = np.array([len(year) if year else 0 for year in years])
         present = torch.from_numpy(targets < sizes[:, None])
@@ -65,7 +65,7 @@ class Network(nn.Module):
         self.lstm = nn.LSTM(width or inputs, lstm_width) if lstm_width else None
         self.out = nn.Linear(lstm_width or width, outputs)
 
-    def forward(self, batch: Batch) -> Tensor:
+    def forward(self, batch: TargetHistories) -> Tensor:
         """The outputs for a `batch`. Shape: (targets, years, outputs)."""
         device = self.out.weight.device
         nodes = torch.from_numpy(batch.inputs).to(device)

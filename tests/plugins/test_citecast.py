@@ -1,13 +1,18 @@
+import subprocess
+import sys
+
 import numpy as np
 import polars as pl
 import pytest
 import torch
 from scipy import stats
+from sklearn.feature_extraction.text import HashingVectorizer
+from sklearn.linear_model import PoissonRegressor
 
 import citebench
 from citebench import CitebenchError
 from citebench_citecast import likeness
-from citebench_citecast.distribution import Distribution
+from citebench_citecast.distribution import Distribution, fit_mean_factor
 from citebench_citecast.field import Field
 from citebench_citecast.likeness import WordCounter
 from citebench_citecast.network import CENSORED, Ensemble
@@ -138,3 +143,35 @@ def test_validation_gives_it_no_cut_that_holds_the_scored_labels(small, test_yea
 def test_a_setting_that_it_has_no_use_for_is_refused(small, name):
     with pytest.raises(CitebenchError, match=f"setting '{name}'"):
         citebench.run("impact", "citecast", small, settings={name: 1})
+
+
+def test_words_are_hashed_as_scikit_learn_hashes_them():
+    texts = ["A snake_case, 2 CO₂ x² l'été ÉTÉ été", "", "ΟΔΟΣ İstanbul 可视化 e\u0301tude ½½ 42"]
+    hasher = HashingVectorizer(n_features=2**16, alternate_sign=False, norm=None)
+    expected = hasher.transform(texts).toarray()
+    counts = likeness._hashed(pl.Series(texts)).toarray()
+    assert np.where(counts, np.exp(counts - 1), 0) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("scale", [0, 1, 1000])
+def test_the_mean_factor_is_scikit_learns_poisson_regression(scale):
+    rng = np.random.default_rng(0)
+    log_median, spread = rng.normal(size=(300, 1)), rng.random((300, 1))
+    labels = scale * rng.poisson(np.exp(log_median + 3 * spread))
+    median = np.exp(log_median[:, 0])
+    regressors = np.column_stack([spread, np.log1p(1 / median)])
+    regression = PoissonRegressor(alpha=1e-3, solver="newton-cholesky", tol=1e-9)
+    regression.fit(regressors, labels[:, 0] / median + 1e-9, median)
+    factor = fit_mean_factor(Distribution(log_median, spread), labels, np.ones(300))
+    assert factor == pytest.approx([*regression.coef_, regression.intercept_], abs=1e-6)
+
+
+@pytest.mark.slow
+def test_a_run_imports_no_library_that_takes_seconds_and_is_not_needed():
+    script = (
+        f"import sys, citebench; citebench.run('impact', 'citecast', settings={QUICK});"
+        "print(*sys.modules)"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
+    unneeded = {"torch._dynamo", "sklearn", "scipy.stats", "pandas", "pyarrow", "numba"}
+    assert unneeded & set(done.stdout.decode().split()) == set()

@@ -6,7 +6,7 @@ import torch
 import citebench
 from citebench.testing.corpora import tangled
 from citebench_gcn_lstm.features import Year
-from citebench_gcn_lstm.network import Batch, Network
+from citebench_gcn_lstm.network import Network, TargetHistories
 
 SETS = ("abstract", "author", "venue")
 
@@ -30,7 +30,7 @@ def test_a_batch_equals_the_dense_equations_in_outputs_and_gradients():
     torch.manual_seed(0)
     network = Network(7, 2, width=8, lstm_width=5)
     features = [Year(corpus.cut(year), text, SETS) for year in years]
-    fast = network(Batch.of(features, targets, graph=True))
+    fast = network(TargetHistories.of(features, targets, graph=True))
     encoded = torch.stack([dense(network, corpus, text, year)[targets] for year in years])
     literal = network.out(network.lstm(encoded)[0]).transpose(0, 1)
     torch.testing.assert_close(fast, literal)
