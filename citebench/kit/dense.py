@@ -26,7 +26,7 @@ def prefers_onednn() -> bool:
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     """`x @ weight.T + bias`, like torch's function of this name."""
-    if not _suits_onednn(x, weight):
+    if not suits_onednn(x, weight):
         return nn.functional.linear(x, weight, bias)
     out: Tensor = _OneDnnLinear.apply(x, weight, bias)
     return out
@@ -34,7 +34,7 @@ def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
 
 def add_linear(total: Tensor, x: Tensor, weight: Tensor) -> Tensor:
     """Add `x @ weight.T` to the matrix `total` in place, at its precision, and return it."""
-    if _suits_onednn(x, weight):
+    if suits_onednn(x, weight):
         return total.add_(linear(x, weight))
     return total.addmm_(x.to(total.dtype), weight.T.to(total.dtype))
 
@@ -47,7 +47,8 @@ class Linear(nn.Linear):
         return linear(x, self.weight, self.bias)
 
 
-def _suits_onednn(x: Tensor, weight: Tensor) -> bool:
+def suits_onednn(x: Tensor, weight: Tensor) -> bool:
+    """Whether the product of `x` and `weight` goes through oneDNN."""
     return (
         prefers_onednn()
         and min(weight.shape) >= _LEAST_WIDTH

@@ -1,6 +1,6 @@
 """The GINs of H²CGL, arranged so that their products have as few rows as they can."""
 
-from collections.abc import Iterable
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from typing import cast
@@ -11,6 +11,7 @@ from torch.nn.functional import leaky_relu
 from citebench.kit import dense
 from citebench.kit.graph.edges import Edges
 from citebench.kit.graph.ops import aggregate
+from citebench_h2cgl.sharing import Route
 
 
 @dataclass(frozen=True)
@@ -47,16 +48,15 @@ class Messages:
 
     Attributes
     ----------
-    edges, senders, receivers, weights
-        The edges with the states of their two ends, and a weight for each unless all are 1.
-    copies
-        From the `receivers` to their copies, if the edges end at those.
+    route, senders, receivers
+        The edges, with the states of their two ends.
+    weights
+        One for each edge, unless all are 1.
     """
 
-    edges: Edges
+    route: Route
     senders: Nodes
     receivers: Nodes
-    copies: Edges | None = None
     weights: Tensor | None = None
 
     def hidden(self, gin: nn.Module) -> Tensor:
@@ -64,7 +64,7 @@ class Messages:
         first, _ = linear_maps(gin)
         ends_are_one = self.senders is self.receivers
         rows = len(self.senders.table) + (0 if ends_are_one else len(self.receivers.table))
-        if rows < self.edges.receivers:
+        if rows < self.route.edges.receivers:
             sent = self.senders.mapped(first.weight)
             own = sent if ends_are_one else self.receivers.mapped(first.weight)
             units = self._sum(sent, own).add_(first.bias)
@@ -74,11 +74,22 @@ class Messages:
         return leaky_relu(units, inplace=True)
 
     def _sum(self, sent: Tensor, own: Tensor) -> Tensor:
-        return aggregate(self.edges, sent, self.weights, expand(self.copies, own))
+        return aggregate(self.route.edges, sent, self.weights, expand(self.route.own, own))
 
 
-def sum_of_gins(relations: Iterable[tuple[nn.Module, Messages]]) -> Tensor:
-    """The sum of the outputs of some `relations`, each a GIN with its messages, in one tensor."""
+def new_states(relations: list[tuple[nn.Module, Messages]]) -> Tensor:
+    """LeakyReLU of the summed outputs of some `relations`, each a GIN with its messages."""
+    groups = defaultdict(list)
+    for gin, messages in relations:
+        groups[messages.route.results].append((gin, messages))
+    total = _accumulate(groups.pop(None)) if None in groups else None
+    for results, group in groups.items():
+        total = aggregate(cast(Edges, results), _accumulate(group), base=total)
+    return leaky_relu(cast(Tensor, total), inplace=True)
+
+
+def _accumulate(relations: list[tuple[nn.Module, Messages]]) -> Tensor:
+    """The outputs of `relations` that have the same rows, added up in one tensor."""
     (gin, messages), *others = relations
     _, second = linear_maps(gin)
     bias = sum((linear_maps(other)[1].bias for other, _ in others), second.bias)

@@ -13,7 +13,9 @@ from citebench.kit.graph.model import History, Selections
 from citebench.kit.graph.schema import PAPER
 from citebench.kit.graph.selection import Selection
 from citebench.kit.graph.snapshot import Block
+from citebench_h2cgl.hashing import mix
 from citebench_h2cgl.inputs import Inputs
+from citebench_h2cgl.sharing import Layout, lay_out
 
 SNAPSHOT = "snapshot"
 _HASH_BITS = 64
@@ -37,9 +39,8 @@ class Hierarchy:
         The positions at which any snapshot exists, and the vector of the year of each.
     inputs
         The input nodes of each kind but snapshots.
-    blocks
-        For each layer, the blocks of all positions, side by side. In the first, a paper hears from
-        its position, whose snapshot nodes all start equal. In the others it hears from its own.
+    layouts
+        The rows and the edges of each layer.
     readout
         From the papers to their snapshot node.
     starts, pooling
@@ -48,8 +49,6 @@ class Hierarchy:
         From a target's earlier snapshot nodes to its later ones, and back, with weights as values.
     ages
         The class of the target's age, for each snapshot node.
-    counts
-        The citation counts of the input papers, and of the papers after the first layer.
     """
 
     history: History
@@ -57,14 +56,13 @@ class Hierarchy:
     positions: list[int]
     year_vectors: Floats
     inputs: dict[str, Inputs]
-    blocks: list[Block]
+    layouts: list[Layout]
     readout: Edges
     starts: Edges
     pooling: Edges
     forwards: Edges
     backwards: Edges
     ages: Ints
-    counts: tuple[Ints, Ints]
 
     @classmethod
     def join(cls, history: History, citations: Floats, wanted: Ints) -> Self:
@@ -82,6 +80,7 @@ class Hierarchy:
 
         # Every paper is read out, in order, so the receiver of edge j is the snapshot of paper j.
         owners = Edges.one_each(readout.dst, len(homes))
+        # The snapshot nodes of a position start equal, so at first a paper hears its position.
         first_owners = Edges.one_each(inputs[PAPER].homes, len(each))
         layers = zip(*(snapshot.blocks for snapshot in each), strict=True)
         blocks = [
@@ -89,22 +88,20 @@ class Hierarchy:
             for depth, layer in enumerate(layers)
         ]
         among = citations[:, positions][:, :, positions]
-        input_counts = [snapshot.graph.counts[snapshot.inputs[PAPER]] for snapshot in each]
-        copy_counts = [snapshot.graph.counts[snapshot.papers] for snapshot in each]
+        counts = [snapshot.graph.counts[snapshot.inputs[PAPER]] for snapshot in each]
         return cls(
             history=history,
             wanted=wanted,
             positions=positions,
             year_vectors=np.concatenate([snapshot.graph.year_vector() for snapshot in each]),
             inputs=inputs,
-            blocks=blocks,
+            layouts=lay_out(blocks, np.concatenate(counts)),
             readout=readout,
             starts=Edges.one_each(homes, len(each)),
             pooling=Edges.one_each(targets, len(history.targets)).reverse(),
             forwards=_snapshot_links(among, exists),
             backwards=_snapshot_links(among.swapaxes(1, 2), exists),
             ages=np.stack([age_classes(snapshot, history.targets) for snapshot in each])[exists],
-            counts=(np.concatenate(input_counts), np.concatenate(copy_counts)),
         )
 
 
@@ -169,12 +166,5 @@ def fixed_draws(selection: Selection, view_keys: Ints, seed: int) -> Floats:
     members = selection.members
     state: Ints = np.full(len(members.src), seed << _YEAR_BITS | selection.graph.year, np.uint64)
     for values in (view_keys[members.dst], members.src):
-        state = _mix(_mix(state) ^ values.astype(np.uint64))
+        state = mix(mix(state) ^ values.astype(np.uint64))
     return (state >> (_HASH_BITS - _MANTISSA_BITS)) / 2.0**_MANTISSA_BITS
-
-
-def _mix(state: Ints) -> Ints:
-    """The finaliser of SplitMix64."""
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        state = (state ^ state >> shift) * np.uint64(factor)
-    return state ^ state >> 31

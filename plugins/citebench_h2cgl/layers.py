@@ -5,7 +5,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import leaky_relu
 
-from citebench import Ints
 from citebench.kit import dense
 from citebench.kit.graph import ops
 from citebench.kit.graph.edges import Edges
@@ -16,15 +15,14 @@ from citebench.kit.graph.layers import (
     MetadataGINs,
     attention_map,
     attention_vector,
-    lookup,
     mlp,
     role_flags,
 )
-from citebench.kit.graph.schema import CITERS, PAPER, REFERENCES
+from citebench.kit.graph.schema import CITERS, PAPER, REFERENCES, Relation, sender_kind
 from citebench.kit.graph.selection import Role
-from citebench.kit.graph.snapshot import Block
-from citebench_h2cgl.gins import Messages, Nodes, expand, linear_maps, sum_of_gins
+from citebench_h2cgl.gins import Messages, Nodes, expand, linear_maps, new_states
 from citebench_h2cgl.hierarchy import SNAPSHOT, Hierarchy
+from citebench_h2cgl.sharing import Layout, Route
 
 MAX_COUNT = 499
 # The longest period of the sinusoidal code of a count, as in the Transformer.
@@ -50,17 +48,17 @@ class CGIN(nn.Module):
         sinusoid = torch.stack([angles.sin(), angles.cos()], -1).flatten(1)
         self.register_buffer("sinusoid", sinusoid, persistent=False)
 
-    def messages(self, block: Block, papers: Nodes, counts: Ints) -> Messages:
-        """What `gin` hears in a `block`, whose input `papers` have these citation `counts`."""
-        edges, copies = block.edges[CITERS], block.copies.get(PAPER)
+    def messages(self, layout: Layout, papers: Nodes) -> Messages:
+        """What `gin` hears from the `papers` of a `layout`."""
+        route = layout.routes[CITERS]
         first, second = linear_maps(self.compare)
         hidden = leaky_relu(papers.mapped(first.weight, first.bias), inplace=True)
         compared = dense.linear(hidden, second.weight, second.bias)
-        codes = Edges.one_each(np.minimum(counts, MAX_COUNT), len(self.sinusoid))
+        codes = Edges.one_each(np.minimum(layout.counts, MAX_COUNT), len(self.sinusoid))
         keys = ops.aggregate(codes, self.sinusoid, base=compared)
-        queries = expand(copies, compared)
-        scores = ops.additive_scores(edges, keys, queries, self.w.weight, DEFAULT_SLOPE)
-        return Messages(edges, papers, papers, copies, ops.softmax(edges, scores))
+        queries = expand(route.own, compared)
+        scores = ops.additive_scores(route.edges, keys, queries, self.w.weight, DEFAULT_SLOPE)
+        return Messages(route, papers, papers, ops.softmax(route.edges, scores))
 
 
 class RGAT(nn.Module):
@@ -80,18 +78,13 @@ class RGAT(nn.Module):
         self.ages = nn.Parameter(torch.randn(AGE_CLASSES, width))
         self.roles = nn.Parameter(torch.randn(len(Role), width))
 
-    def forward(
-        self, hierarchy: Hierarchy, papers: Nodes, copies: Edges | None, state: Tensor
-    ) -> Tensor:
-        """The next `state` of the snapshots of a `hierarchy`, from the states of its `papers`.
-
-        Before the first layer those are the distinct papers, which have `copies`.
-        """
+    def forward(self, hierarchy: Hierarchy, layout: Layout, papers: Nodes, state: Tensor) -> Tensor:
+        """The next `state` of the snapshots of a `hierarchy`, from the `papers` of a `layout`."""
         edges = hierarchy.readout
-        values = expand(copies, papers.mapped(self.paper.weight, self.paper.bias))
+        values = expand(layout.copies, papers.mapped(self.paper.weight, self.paper.bias))
         roles = role_flags(state.device) @ self.roles
         keys = ops.aggregate(Edges.one_each(edges.data, len(roles)), roles, base=values)
-        queries = self.snapshot(state).add_(lookup(self.ages, hierarchy.ages))
+        queries = self.snapshot(state).add_(ops.lookup(self.ages, hierarchy.ages))
         scores = ops.additive_scores(edges, keys, queries, self.a, GAT_SLOPE)
         out: Tensor = self.out(leaky_relu(ops.aggregate(edges, values, ops.softmax(edges, scores))))
         return out
@@ -110,30 +103,23 @@ class NodeUpdate(nn.Module):
         self.snapshot = mlp(width, width)
         self.metadata = MetadataGINs(width, kinds, update_metadata=update_metadata)
 
-    def forward(self, block: Block, nodes: dict[str, Nodes], counts: Ints) -> dict[str, Nodes]:
-        """From the input `nodes` of a `block`, snapshots among them, to its papers and metadata.
+    def forward(self, layout: Layout, nodes: dict[str, Nodes]) -> dict[str, Nodes]:
+        """The new papers and metadata, from the `nodes` of a `layout`, snapshots among them."""
 
-        `counts` are the citations of the input papers.
-        """
-        papers, copies = nodes[PAPER], block.copies.get(PAPER)
-        by_citations = [
-            (self.citers.gin, self.citers.messages(block, papers, counts)),
-            (self.references, Messages(block.edges[REFERENCES], papers, papers, copies)),
+        def heard(relation: Relation) -> Messages:
+            senders, receivers = nodes[sender_kind(relation)], nodes[relation[1]]
+            return Messages(layout.routes[relation], senders, receivers)
+
+        to_papers = [
+            (self.citers.gin, self.citers.messages(layout, nodes[PAPER])),
+            (self.references, heard(REFERENCES)),
+            (self.snapshot, heard((SNAPSHOT, PAPER))),
+            *((gin, heard((kind, PAPER))) for kind, gin in self.metadata.to_paper.items()),
         ]
-        # In the first layer, all copies of a paper hear the same in these relations.
-        by_others = [
-            (gin, Messages(block.edges[kind, PAPER], nodes[kind], papers))
-            for kind, gin in ((SNAPSHOT, self.snapshot), *self.metadata.to_paper.items())
-        ]
-        if copies:
-            total = ops.aggregate(copies, sum_of_gins(by_others), base=sum_of_gins(by_citations))
-        else:
-            total = sum_of_gins(by_citations + by_others)
-        updated = {PAPER: total}
+        updated = {PAPER: Nodes(new_states(to_papers))}
         for kind, gin in self.metadata.from_paper.items():
-            heard = Messages(block.edges[PAPER, kind], papers, nodes[kind], block.copies.get(kind))
-            updated[kind] = sum_of_gins([(gin, heard)])
-        return {kind: Nodes(leaky_relu(states, inplace=True)) for kind, states in updated.items()}
+            updated[kind] = Nodes(new_states([(gin, heard((PAPER, kind)))]))
+        return updated
 
 
 class SnapshotGINs(nn.Module):
@@ -149,10 +135,7 @@ class SnapshotGINs(nn.Module):
 
         def along(edges: Edges) -> Messages:
             weights = torch.from_numpy(edges.data).to(states.device)
-            return Messages(edges, nodes, nodes, weights=weights)
+            return Messages(Route(edges), nodes, nodes, weights)
 
-        relations = [
-            (self.forwards, along(hierarchy.forwards)),
-            (self.backwards, along(hierarchy.backwards)),
-        ]
-        return leaky_relu(sum_of_gins(relations), inplace=True)
+        forwards, backwards = along(hierarchy.forwards), along(hierarchy.backwards)
+        return new_states([(self.forwards, forwards), (self.backwards, backwards)])

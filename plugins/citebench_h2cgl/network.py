@@ -5,8 +5,8 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, mse_loss, normalize
 
 from citebench.kit import dense
-from citebench.kit.graph.layers import InputMaps, lookup
-from citebench.kit.graph.ops import aggregate
+from citebench.kit.graph.layers import InputMaps
+from citebench.kit.graph.ops import aggregate, lookup
 from citebench.kit.graph.schema import AUTHOR, DEFAULT_SCHEMA, PAPER
 from citebench_h2cgl.gins import Nodes
 from citebench_h2cgl.hierarchy import SNAPSHOT, Hierarchy
@@ -50,13 +50,13 @@ class Encoder(nn.Module):
         nodes = self._start(hierarchy)
         states = aggregate(hierarchy.starts, nodes[SNAPSHOT].states)
         pooled = []
-        for depth, (readout, across) in enumerate(zip(self.readouts, self.across, strict=True)):
-            copies = None if depth else hierarchy.blocks[0].copies[PAPER]
-            states = across(hierarchy, readout(hierarchy, nodes[PAPER], copies, states))
+        layers = zip(hierarchy.layouts, self.readouts, self.across, strict=True)
+        for depth, (layout, readout, across) in enumerate(layers):
+            read = readout(hierarchy, layout, nodes[PAPER], states)
+            states = across(hierarchy, read)
             pooled.append(aggregate(hierarchy.pooling, states.float()))
             if depth < len(self.updates):
-                counts = hierarchy.counts[min(depth, 1)]
-                nodes = self.updates[depth](hierarchy.blocks[depth], nodes, counts)
+                nodes = self.updates[depth](layout, nodes)
                 nodes[SNAPSHOT] = Nodes(states)
 
         # The output maps are linear, so they follow the sum over a target's snapshots.
