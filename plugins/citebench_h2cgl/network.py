@@ -74,7 +74,8 @@ class Encoder(nn.Module):
         # Lin(x + P) = Lin(x) + W P, so each distinct vector and each position is mapped once.
         for kind, layer in self.inputs.maps.items():
             inputs = hierarchy.inputs[kind]
-            vectors = layer(torch.from_numpy(inputs.vectors).to(device))
+            text = torch.from_numpy(inputs.vectors).to(device)
+            vectors = dense.linear(text, layer.weight, layer.bias)
             table = torch.cat([vectors, dense.linear(positions[kind], layer.weight)])
             nodes[kind] = Nodes(table, inputs.terms)
         return nodes

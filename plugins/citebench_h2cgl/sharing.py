@@ -5,7 +5,9 @@ are equal, and hear equal neighbours, stay equal: this is Weisfeiler and Leman's
 A layer's input has a row for each such class of copies, and each GIN one for each distinct sum.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -65,17 +67,28 @@ class _Classes:
     firsts: Ints
 
     @classmethod
-    def apart(cls, items: int) -> "_Classes":
-        return cls(np.arange(items), np.arange(items))
+    def among(cls, items: int, keys: Callable[[], Ints], at_least: int) -> "_Classes":
+        """So many `items` by their `keys`, or each alone if that would share too little.
 
-    @classmethod
-    def by(cls, keys: Ints) -> "_Classes":
-        numbers, firsts = number_distinct(keys)
-        is_worth_it = len(firsts) < _MOST_DISTINCT_SHARE * len(keys)
-        return cls(numbers, firsts) if is_worth_it else cls.apart(len(keys))
+        The keys are not needed if it is known that `at_least` so many differ.
+        """
+        most = _MOST_DISTINCT_SHARE * items
+        if at_least < most:
+            numbers, firsts = number_distinct(keys())
+            if len(firsts) < most:
+                return cls(numbers, firsts)
+        return cls(np.arange(items), np.arange(items))
 
     def __len__(self) -> int:
         return len(self.firsts)
+
+
+class _Sums(NamedTuple):
+    """A route's `edges` and `own`, and the number of the sum that each copy of a receiver hears."""
+
+    edges: Edges
+    own: Edges | None
+    numbers: Ints
 
 
 def lay_out(blocks: list[Block], counts: Ints) -> list[Layout]:
@@ -101,38 +114,51 @@ def _refine(
     """The routes of a `block` whose input nodes have these `rows`, and the rows of its output."""
     routes, new_rows = {}, {}
     for kind in block.own:
-        relations = [relation for relation in block.edges if relation[1] == kind]
-        sums = [_distinct_sums(block, relation, rows) for relation in relations]
-        keys = np.zeros(len(sums[0][2]), np.uint64)
-        for _, _, numbers in sums:
-            keys = mix(keys + hashes(numbers))
-        new_rows[kind] = _Classes.by(keys)
-        results: dict[bytes, Edges | None] = {}
-        for relation, (edges, own, numbers) in zip(relations, sums, strict=True):
+        sums = {
+            relation: _distinct_sums(block, relation, rows)
+            for relation in block.edges
+            if relation[1] == kind
+        }
+        new_rows[kind] = _equal_in_all(list(sums.values()))
+        known: dict[bytes, Edges | None] = {}
+        for relation, (edges, own, numbers) in sums.items():
             picked = numbers[new_rows[kind].firsts].astype(np.int32)
-            shared = results.setdefault(picked.tobytes(), _picking(picked, edges.receivers))
-            routes[relation] = Route(edges, own, shared)
+            results = known.setdefault(picked.tobytes(), _picking(picked, edges.receivers))
+            routes[relation] = Route(edges, own, results)
     return routes, new_rows
 
 
-def _distinct_sums(
-    block: Block, relation: Relation, rows: dict[str, _Classes]
-) -> tuple[Edges, Edges | None, Ints]:
-    """A route's `edges` and `own`, and the number of the sum that each copy of a receiver hears."""
+def _distinct_sums(block: Block, relation: Relation, rows: dict[str, _Classes]) -> _Sums:
     edges, sender, receiver = block.edges[relation], sender_kind(relation), relation[1]
     if sender in rows:
         edges = edges.with_senders(rows[sender].numbers[edges.src], len(rows[sender]))
     copies = block.copies.get(receiver)
     if copies and sender != PAPER:
-        return edges, None, copies.src  # these edges end at the distinct papers already
+        return _Sums(edges, None, copies.src)  # these edges end at the distinct papers already
     own = copies or Edges.one_each(rows[receiver].numbers[: edges.receivers], len(rows[receiver]))
-    # A sum of hashes ignores the neighbours' order. Two that differ agree with a chance of 2^-64.
-    running = np.zeros(len(edges.src) + 1, np.uint64)
-    np.cumsum(hashes(np.arange(edges.senders))[edges.src], out=running[1:])
-    sums = _Classes.by(mix(np.diff(running[edges.ptr])) + own.src.astype(np.uint64))
-    if len(sums) < edges.receivers:
-        edges = edges.take(sums.firsts)
-    return edges, _picking(own.src[sums.firsts], own.senders), sums.numbers
+
+    def keys() -> Ints:
+        # A sum of hashes ignores the neighbours' order. Two that differ agree once in 2^64 times.
+        running = np.zeros(len(edges.src) + 1, np.uint64)
+        np.cumsum(hashes(np.arange(edges.senders))[edges.src], out=running[1:])
+        return mix(np.diff(running[edges.ptr])) + own.src.astype(np.uint64)
+
+    sums = _Classes.among(edges.receivers, keys, at_least=own.senders)
+    distinct = edges.take(sums.firsts) if len(sums) < edges.receivers else edges
+    return _Sums(distinct, _picking(own.src[sums.firsts], own.senders), sums.numbers)
+
+
+def _equal_in_all(relations: list[_Sums]) -> _Classes:
+    """The classes of the copies that hear the same sum in each of some `relations`."""
+    copies = len(relations[0].numbers)
+
+    def keys() -> Ints:
+        state: Ints = np.zeros(copies, np.uint64)
+        for sums in relations:
+            state = hashes(state + sums.numbers.astype(np.uint64))
+        return state
+
+    return _Classes.among(copies, keys, at_least=max(sums.edges.receivers for sums in relations))
 
 
 def _picking(rows: Ints, total: int) -> Edges | None:

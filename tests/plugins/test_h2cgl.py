@@ -1,9 +1,15 @@
+from dataclasses import replace
+
 import numpy as np
+import polars as pl
 import pytest
 import torch
 
+from citebench.kit import dense
+from citebench.kit.devices import autocast
 from citebench.kit.graph.timeline import YearGraph
 from citebench.testing.corpora import tangled
+from citebench_h2cgl import sharing
 from citebench_h2cgl.model import H2cgl
 from citebench_h2cgl.negatives import Negatives
 from citebench_h2cgl.network import Network
@@ -30,6 +36,72 @@ def test_loss_and_gradients_equal_the_literal_equations(change):
     pair = Pair(H2cgl, TINY | change, tangled(0))
     (part,) = pair.parts(TARGETS, np.random.default_rng(0))
     pair.assert_same_gradients(pair.model.loss(part), literal.batch_loss(pair, part))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("share", [0, 2], ids=["never", "always"])
+def test_they_are_equal_however_readily_rows_are_shared(monkeypatch, share):
+    monkeypatch.setattr(sharing, "_MOST_DISTINCT_SHARE", share)
+    pair = Pair(H2cgl, TINY, tangled(2))
+    (part,) = pair.parts(TARGETS, np.random.default_rng(0))
+    pair.assert_same_gradients(pair.model.loss(part), literal.batch_loss(pair, part))
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="no oneDNN")
+def test_they_are_equal_through_onednn(monkeypatch):
+    monkeypatch.setattr(dense, "suits_onednn", lambda x, weight: len(x) > 0)
+    pair = Pair(H2cgl, TINY, tangled(0))
+    (part,) = pair.parts(TARGETS, np.random.default_rng(0))
+    ours = pair.model.loss(part)
+    monkeypatch.undo()
+    pair.assert_same_gradients(ours, literal.batch_loss(pair, part))
+
+
+def test_a_corpus_without_venues_gives_the_literal_loss():
+    corpus = tangled(0)
+    corpus = replace(corpus, papers=corpus.papers.with_columns(venue=pl.lit(None, pl.String)))
+    pair = Pair(H2cgl, TINY, corpus)
+    (part,) = pair.parts(TARGETS[:2], np.random.default_rng(0))
+    torch.testing.assert_close(pair.model.loss(part), literal.batch_loss(pair, part))
+
+
+def test_a_paper_in_several_pairs_is_encoded_once_in_each_view(monkeypatch):
+    monkeypatch.setattr(Negatives, "draw", lambda self, target, rng: 30 if target == 7 else 7)
+    pair = Pair(H2cgl, TINY, tangled(0))
+    (part,) = pair.parts(np.array([44, 7, 52]), np.random.default_rng(0))
+    assert part.inputs.history.targets.tolist() == [7, 30, 44, 52] * 2
+    assert part.inputs.wanted.tolist() == [2, 0, 3, 0, 1, 0, 6, 4, 7, 4, 5, 4]
+
+
+def test_two_equal_views_share_their_rows_until_they_hear_their_own_snapshots():
+    pair = Pair(H2cgl, TINY | {"drop_rate": 0, "contrast_weight": 0}, tangled(0))
+    (part,) = pair.parts(np.array([30]), np.random.default_rng(0))
+    papers = sum(len(graph.papers) for graph in pair.intact(30).values())
+    rows = [len(layout.counts) for layout in part.inputs.layouts]
+    assert rows == [papers, papers, 2 * papers, 2 * papers]
+
+
+def test_the_first_layer_reads_a_papers_vector_once_for_all_snapshots():
+    pair = Pair(H2cgl, TINY, tangled(0))
+    (part,) = pair.parts(np.array([30]))
+    papers = set().union(*(graph.papers for graph in pair.intact(30).values()))
+    assert len(part.inputs.inputs["paper"].vectors) == len(papers)
+
+
+@pytest.mark.slow
+def test_in_bfloat16_states_stay_in_it_and_the_encoding_stays_close():
+    pair = Pair(H2cgl, TINY, tangled(0))
+    (part,) = pair.parts(TARGETS, np.random.default_rng(0))
+    exact, types = pair.network.encoder(part.inputs), set()
+    for update in pair.network.encoder.updates:
+        update.register_forward_hook(
+            lambda module, inputs, out: types.update(nodes.table.dtype for nodes in out.values())
+        )
+    with autocast(torch.device("cpu"), "bfloat16"):
+        rounded = pair.network.encoder(part.inputs)
+    assert types == {torch.bfloat16}
+    assert (rounded - exact).norm() < 0.02 * exact.norm()
 
 
 @pytest.mark.slow
