@@ -43,12 +43,15 @@ class Objective(Generic[BatchPart]):
         A part's share of the batch's loss. Parts are run one at a time, which bounds the memory.
     error
         The validation error, or None if there is nothing to validate on.
+    builds_ahead
+        Whether batches are worth a thread. Handing one over takes about a millisecond.
     """
 
     steps_per_epoch: int
     batch: Callable[[int, np.random.Generator], Sequence[BatchPart]]
     loss: Callable[[BatchPart], Tensor]
     error: Callable[[], float | None] = lambda: None
+    builds_ahead: bool = True
 
 
 @dataclass(frozen=True)
@@ -137,8 +140,12 @@ def train(
     state, started = loop.state, time.monotonic()
     next_save = started + CHECKPOINT_SECONDS
     remaining = range(state.step, loop.steps)
+    if objective.builds_ahead:
+        batches = built_ahead(loop.build, remaining, loop.device)
+    else:
+        batches = map(loop.build, remaining)
     with progress("Training", loop.steps, state.step) as bar:
-        for parts, dropout_seed in built_ahead(loop.build, remaining, loop.device):
+        for parts, dropout_seed in batches:
             if loop.is_finished:
                 break
             error = loop.advance(parts, dropout_seed)

@@ -67,10 +67,8 @@ def promise(standing: Standing, links: Links, words: sparse.csr_array) -> Floats
         return promised
 
     rows = np.r_[earlier, new]
-    papers_with_word = np.bincount(words[earlier].indices, minlength=_BUCKETS)
-    rarity = 1 + np.log((1 + len(earlier)) / (1 + papers_with_word))
     parts = [
-        _unit(words[rows] @ sparse.diags_array(rarity)),
+        _unit(_by_rarity(words[rows], len(earlier))),
         _unit(links.references[rows]),
         _AUTHOR_WEIGHT * _unit(links.authors[rows]),
         links.venues[rows],
@@ -96,13 +94,29 @@ def _hashed(texts: pl.Series) -> sparse.csr_array:
     return counts
 
 
+def _by_rarity(words: sparse.csr_array, known: int) -> sparse.csr_array:
+    """The `words` times their inverse document frequency in the first `known` rows."""
+    papers_with_word = np.bincount(words.indices[: words.indptr[known]], minlength=_BUCKETS)
+    rarity = 1 + np.log((1 + known) / (1 + papers_with_word))
+    return _with_values(words, words.data * rarity[words.indices])
+
+
 def _ridge(design: sparse.csr_array, values: Floats, weights: Floats) -> Floats:
     roots = np.sqrt(weights)
     centred = values - np.average(values, weights=weights)
-    weighted = sparse.diags_array(roots) @ design
+    weighted = _scaled(design, roots)
     return lsqr(weighted, roots * centred, damp=_RIDGE, iter_lim=_ITERATIONS)[0]
 
 
 def _unit(rows: sparse.csr_array) -> sparse.csr_array:
-    lengths = np.sqrt(np.asarray(rows.multiply(rows).sum(axis=1)).ravel())
-    return sparse.csr_array(sparse.diags_array(1 / np.maximum(lengths, _SHORTEST_LENGTH)) @ rows)
+    lengths = np.sqrt(_with_values(rows, rows.data**2).sum(axis=1))
+    return _scaled(rows, 1 / np.maximum(lengths, _SHORTEST_LENGTH))
+
+
+def _scaled(rows: sparse.csr_array, factors: Floats) -> sparse.csr_array:
+    return _with_values(rows, rows.data * np.repeat(factors, np.diff(rows.indptr)))
+
+
+def _with_values(rows: sparse.csr_array, values: Floats) -> sparse.csr_array:
+    """Other stored `values` in the same places, which is much faster than a sparse product."""
+    return sparse.csr_array((values, rows.indices, rows.indptr), rows.shape)

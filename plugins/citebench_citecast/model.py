@@ -87,7 +87,7 @@ class Citecast(TrainedModel):
             return network.loss(*part) + settings.penalty * network.input_penalty() / len(features)
 
         steps = max(_FEWEST_STEPS, round(_STEPS_PER_ROOT * len(features) ** 0.5))
-        return Objective(steps, batch, loss)
+        return Objective(steps, batch, loss, builds_ahead=False)
 
     def predict(self, query: Query) -> pl.DataFrame:
         """For each target of the `query`, the median, an 80% interval and the mean."""
