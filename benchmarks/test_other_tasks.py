@@ -1,4 +1,4 @@
-"""The training step and inference of the sequence and cold-start models, with their default sizes."""
+"""A training step and inference of the sequence and cold-start models, at their default sizes."""
 
 import numpy as np
 import pytest

@@ -1,9 +1,10 @@
 """The paper's scale: 1.6M simulated papers with 11.6M citations.
 
-Run with `tox -e bench -- -m scale`.
+Run with `tox -e bench -- -m scale`. BENCHMARK_SHARE=0.01 tries them at a hundredth of the size.
 """
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -23,17 +24,22 @@ from tests.corpora import write_parquet
 
 pytestmark = pytest.mark.scale
 CITEBENCH = [sys.executable, "-m", "citebench"]
+SHARE = float(os.environ.get("BENCHMARK_SHARE", "1"))
+PAPERS = round(1_600_000 * SHARE)
+TARGETS = round(300_000 * SHARE)
+NODES = round(1_000_000 * SHARE)
+RECORDS = round(5_000_000 * SHARE)
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     return write_parquet(
-        citebench.simulate(1_600_000, references=7.45, seed=11), tmp_path_factory.mktemp("scale")
+        citebench.simulate(PAPERS, references=7.45, seed=11), tmp_path_factory.mktemp("scale")
     )
 
 
 def test_load(benchmark, folder):
-    assert len(benchmark.pedantic(lambda: citebench.open_dataset(folder)).corpus) == 1_600_000
+    assert len(benchmark.pedantic(lambda: citebench.open_dataset(folder)).corpus) == PAPERS
 
 
 def test_subgraphs_of_6400_targets(benchmark, folder):
@@ -63,10 +69,10 @@ def test_run(benchmark, folder, model):
     if model == "dppdcc-shared":
         command.append("--set=text=tfidf")
     if model != "citecast":
-        command.append("--max-targets=300000")
+        command.append(f"--max-targets={TARGETS}")
     done = benchmark.pedantic(lambda: subprocess.run(command, stdout=subprocess.PIPE, check=True))
     record = json.loads(done.stdout)
-    assert record["metrics"]["total"]["n"] >= 300_000
+    assert record["metrics"]["total"]["n"] >= TARGETS
     benchmark.extra_info.update(
         record["metrics"]["total"], peak_memory_mb=record["peak_memory_mb"], **record["details"]
     )
@@ -74,14 +80,17 @@ def test_run(benchmark, folder, model):
 
 def test_prone_on_a_million_nodes(benchmark):
     rng = np.random.default_rng(0)
-    first, second = rng.integers(10**6, size=10**7), (10**6 * rng.random(10**7) ** 2).astype(int)
-    assert benchmark.pedantic(lambda: embed(adjacency(first, second, 10**6))).shape == (10**6, 128)
+    first, second = (
+        rng.integers(NODES, size=10 * NODES),
+        (NODES * rng.random(10 * NODES) ** 2).astype(int),
+    )
+    assert benchmark.pedantic(lambda: embed(adjacency(first, second, NODES))).shape == (NODES, 128)
 
 
 def test_import_of_five_million_records(benchmark, tmp_path):
     """The whole command. Memory is the peak of the sum over all its processes."""
     command = [*CITEBENCH, "data", "import", "large", "--format=aminer", "--json"]
-    source = write_aminer(tmp_path / "dblp.json", 5_000_000)
+    source = write_aminer(tmp_path / "dblp.json", RECORDS)
 
     def run():
         process, peak = psutil.Popen([*command, source], stdout=subprocess.PIPE), 0
@@ -92,8 +101,8 @@ def test_import_of_five_million_records(benchmark, tmp_path):
                 )
             time.sleep(0.1)
         benchmark.extra_info.update(
-            peak_memory_mb=peak >> 20, bytes_a_record=source.stat().st_size // 5_000_000
+            peak_memory_mb=peak >> 20, bytes_a_record=source.stat().st_size // RECORDS
         )
         return json.loads(process.stdout.read())
 
-    assert benchmark.pedantic(run)["papers"] == 5_000_000
+    assert benchmark.pedantic(run)["papers"] == RECORDS

@@ -1,6 +1,7 @@
-"""Source tracing, sentiment, imports, forecasts and boards, each on a small and a ten times larger input."""
+"""Source tracing, sentiment, imports and the verbs of Python, at one and ten times a size."""
 
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -8,11 +9,14 @@ import pytest
 
 import citebench
 from benchmarks.dumps import write_aminer
+from citebench.data.corpus import store
 from citebench.data.datasets import demos
 from citebench.data.formats import pst
 from citebench_prone.embedding import adjacency, embed
 
 pytestmark = pytest.mark.parametrize("times", [1, 10])
+STORED = "mine.corpus"
+BASELINES = ["mean", "median", "persistence", "in-degree"]
 
 
 def test_tei(measure, times, tmp_path):
@@ -57,9 +61,30 @@ def test_forecast(measure, times):
     ).table.height == len(corpus)
 
 
-def test_leaderboard(measure, times):
+@pytest.fixture
+def suite(times):
+    """Twelve runs on a stored corpus that boards show."""
     corpus = replace(citebench.simulate(3000 * times, seed=1), simulated=False)
-    for model in ("mean", "median", "persistence", "in-degree"):
-        for seed in range(3):
-            citebench.run("sequence", model, corpus, seed=seed)
-    assert Path("results/site/index.html") in measure(citebench.leaderboard, "leaderboard")
+    store.save(corpus, Path(STORED))
+    return {"tasks": "sequence", "data": STORED, "models": BASELINES, "seeds": [0, 1, 2]}
+
+
+def test_sweep(measure, suite):
+    folders = (f"round {number}" for number in count())
+    assert len(measure(lambda: citebench.sweep(suite, out=next(folders)), "sweep").ran) == 12
+
+
+@pytest.mark.parametrize("verb", ["leaderboard", "check", "compare", "verify", "dry run", "info"])
+def test_verb_on_results(measure, suite, verb):
+    citebench.sweep(suite)
+    if verb == "check":
+        citebench.leaderboard()
+    calls = {
+        "leaderboard": citebench.leaderboard,
+        "check": lambda: citebench.leaderboard(check=True),
+        "compare": lambda: citebench.compare(BASELINES),
+        "verify": lambda: citebench.verify(data=[STORED]),
+        "dry run": lambda: citebench.sweep(suite, dry_run=True).current,
+        "info": lambda: citebench.info(STORED),
+    }
+    assert measure(calls[verb], verb)
