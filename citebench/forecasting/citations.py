@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from citebench._support.files import digest
 from citebench.data.corpus import Corpus, rows_of
+from citebench.data.corpus.fingerprint import fingerprint
 from citebench.data.datasets import open_dataset
 from citebench.errors import CitebenchError
 from citebench.forecasting.backtest import backtest, backtest_years
@@ -20,6 +22,7 @@ from citebench.forecasting.table import forecast_table, is_forecast_table
 from citebench.forecasting.window import Window
 from citebench.registry import registry
 from citebench.runs.configured import ConfiguredModel
+from citebench.tasks.citations.base import CitationTask
 from citebench.tasks.citations.years import LONGEST_DEFAULT_HORIZON
 
 
@@ -96,9 +99,9 @@ class CitationPredictor(Predictor):
             self._with_peers = self._newcomers.joined(self._with_peers)
 
         if not task.targets_are_new:
-            self._fitter = Fitter(request, task, self._corpus)
+            self._fitter = Fitter(request, task, self._corpus, self._dataset.fingerprint)
         elif len(self._newcomers):
-            self._fitter = Fitter(request, task, lagged(self._corpus, self._with_peers))
+            self._fitter = self._fitter_for_newcomers(task)
         else:
             raise CitebenchError(
                 f"{self._dataset.name!r} has no paper after {self._corpus.last_full_year}. "
@@ -194,7 +197,7 @@ class CitationPredictor(Predictor):
             if not len(self._newcomers):
                 return parts[0], None
             task = citation_task(self._task.new_papers_task)
-            fitter = Fitter(self.request, task, lagged(self._corpus, self._with_peers))
+            fitter = self._fitter_for_newcomers(task)
             forecaster = WindowForecaster(fitter, self._model_for_newcomers(), window, models)
 
         rows, uncounted = forecaster.newcomer_rows(self._with_peers)
@@ -205,6 +208,13 @@ class CitationPredictor(Predictor):
         name = forecaster.model.name
         facts = NewcomerFacts(len(self._newcomers), self._after(window), name, uncounted)
         return pl.concat(parts, how="diagonal_relaxed"), facts
+
+    def _fitter_for_newcomers(self, task: type[CitationTask]) -> Fitter:
+        corpus, new = self._corpus, self._with_peers
+        # Hashing the lagged corpus itself would read all its text.
+        of_new = fingerprint([new.papers, new.references])
+        identity = digest([self._dataset.fingerprint, corpus.last_full_year, of_new])
+        return Fitter(self.request, task, lagged(corpus, new), identity)
 
     def _model_for_newcomers(self) -> ConfiguredModel:
         """The requested model with those of its settings that apply, or else the stand-in."""

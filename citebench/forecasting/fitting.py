@@ -1,7 +1,6 @@
 """Fits a model of citations on all that is known in a year, and asks it for counts."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -35,11 +34,15 @@ def citation_task(name: str) -> type[CitationTask]:
 
 @dataclass(frozen=True)
 class Fitter:
-    """Fits models for one `request`, with the targets that a `task` picks from a `corpus`."""
+    """Fits models for one `request`, with the targets that a `task` picks from a `corpus`.
+
+    The `fingerprint` differs for any other corpus, so that no fit resumes on other data.
+    """
 
     request: PredictRequest
     task: type[CitationTask]
     corpus: Corpus
+    fingerprint: str
 
     def picker(self, model: ConfiguredModel, max_targets: int | None = None) -> TargetPicker:
         """Picks at most `max_targets` of each year, in the form that a `model` takes."""
@@ -60,7 +63,7 @@ class Fitter:
         training = training_for(
             self.corpus, plan, self.task.picker_type, max_targets, stepwise=query.stepwise
         )
-        identity = [self._fingerprint, query.year, query.horizon, max_targets]
+        identity = [self.fingerprint, query.year, query.horizon, max_targets]
         fitted = self.request.fit(training, identity, model)
         counts = _ask(fitted, query)
         if "expected" not in counts and not self._is_baseline(model):
@@ -79,10 +82,6 @@ class Fitter:
             f"The baseline of the task {self.request.task!r}, {self.task.baseline!r}, "
             "is no registered model for such targets."
         )
-
-    @cached_property
-    def _fingerprint(self) -> str:
-        return self.corpus.fingerprint()
 
     def _is_stepwise(self, model: ConfiguredModel) -> bool:
         # A task may borrow the models of a task that asks for every step.

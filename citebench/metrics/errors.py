@@ -10,7 +10,11 @@ from citebench.metrics.shapes import aligned
 
 def log_counts(counts: ArrayLike) -> NDArray[np.float64]:
     """`ln(1 + max(0, count))` for each of the `counts`, in their shape."""
-    return np.log1p(np.maximum(np.asarray(counts, np.float64), 0))
+    values = np.asarray(counts)
+    if values.dtype.kind == "i" and (largest := values.max(initial=0)) < values.size:
+        # True counts take few values, and looking a logarithm up is much faster than taking it.
+        return np.log1p(np.arange(int(largest) + 1))[np.maximum(values, 0)]
+    return np.log1p(np.maximum(values.astype(np.float64, copy=False), 0))
 
 
 def absolute_log_errors(truth: ArrayLike, prediction: ArrayLike) -> NDArray[np.float64]:

@@ -55,7 +55,8 @@ class Metric:
         """Its value on a `table` of truths and predictions, or None where that is undefined."""
         if self.compute:
             return self.compute(table)
-        values = self._values(table)["value"].to_numpy()
+        column = self._row_values(table) if self.per_row else self._values(table)["value"]
+        values = column.drop_nulls().to_numpy()
         return float(values.mean()) if len(values) else None
 
     def by_paper(self, table: pl.DataFrame) -> pl.DataFrame:
@@ -68,16 +69,19 @@ class Metric:
 
     def _values(self, table: pl.DataFrame) -> pl.DataFrame:
         if self.per_row:
-            by_row = self.per_row(table)
-            if isinstance(by_row, np.ndarray):
-                # An array has no nulls, and a query would take longer than most metrics.
-                return pl.DataFrame([table["id"], pl.Series("value", by_row, pl.Float64)])
-            values = table.select("id", value=by_row)
+            values = pl.DataFrame([table["id"], self._row_values(table)])
         elif self.per_paper:
             values = self.per_paper(table)
         else:
             raise CitebenchError(f"The metric {self.name!r} is no mean over rows or papers.")
         return values.select("id", pl.col("value").cast(pl.Float64)).drop_nulls()
+
+    def _row_values(self, table: pl.DataFrame) -> pl.Series:
+        assert self.per_row
+        values = self.per_row(table)
+        if isinstance(values, np.ndarray):  # a query would take longer than most metrics
+            return pl.Series("value", values, pl.Float64)
+        return table.with_columns(value=values)["value"].cast(pl.Float64)
 
 
 def measure(metrics: Iterable[Metric], table: pl.DataFrame) -> dict[str, int | float | None]:

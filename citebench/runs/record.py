@@ -2,7 +2,6 @@
 
 import json
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -18,7 +17,8 @@ from citebench.tasks import Metrics
 FORMAT = 1
 _COMPRESSION_LEVEL = 10
 _LONGEST_CAUSE = 200
-_RECORDS_REMEMBERED = 100_000
+# A record's name is a hash of its run, so the key under a name never changes and is read once.
+_keys_by_name: dict[str, str] = {}
 
 
 class Result(BaseModel):
@@ -137,8 +137,9 @@ class Result(BaseModel):
 
     def stored_in(self, out: Path) -> list[Path]:
         """The records of this same run in the folder `out`, under whatever name they have."""
-        records = sorted(self.path_in(out).parent.glob("[!.]*.json"))
-        return [path for path in records if _key_at(path) == self.key]
+        key, records = self.key, self.path_in(out).parent.glob("[!.]*.json")
+        possible = [path for path in records if _keys_by_name.get(path.name, key) == key]
+        return [path for path in sorted(possible) if _key_at(path) == key]
 
     def with_fields(self, **fields: Any) -> Self:
         """A copy with other `fields`, checked as a stored record would be when it is read."""
@@ -236,11 +237,8 @@ def stored_results(folder: Path) -> dict[Path, Result]:
 def _key_at(path: Path) -> str | None:
     """The key of a record that citebench put at `path`; None for a copy, or anything else."""
     with suppress(CitebenchError, OSError):
-        return _key_of_record(path.absolute(), path.stat().st_mtime_ns)
+        result = Result.load(path)
+        if result.path_in(Path()).name == path.name:
+            _keys_by_name[path.name] = result.key
+            return result.key
     return None
-
-
-@lru_cache(_RECORDS_REMEMBERED)
-def _key_of_record(path: Path, modified: int) -> str | None:
-    result = Result.load(path)
-    return result.key if result.path_in(Path()).name == path.name else None

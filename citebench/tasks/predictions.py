@@ -113,17 +113,22 @@ def join_truth(
         ),
         "given with `lower` above `upper`": table.filter(crossed),
         "given more than once": table.filter(~pl.struct(key).is_first_distinct()),
-        "missing": truth.join(table, on=key, how="anti", maintain_order="left"),
-        "for papers that are no targets": table.join(
-            truth, on=key, how="anti", maintain_order="left"
-        ),
     }
+    # Most models answer in the order of the query, which leaves nothing to match.
+    is_in_order = table.select(key).equals(truth.select(key))
+    if not is_in_order:
+        faults["missing"] = truth.join(table, on=key, how="anti", maintain_order="left")
+        faults["for papers that are no targets"] = table.join(
+            truth, on=key, how="anti", maintain_order="left"
+        )
     for fault, rows in faults.items():
         if rows.height:
             keys = (row[0] if len(key) == 1 else row for row in rows.select(key).iter_rows())
             raise PredictionsError(
                 f"Predictions are {fault}: {rows.height:,} of them, such as {first_few(keys)}."
             )
+    if is_in_order:
+        return truth.hstack(table.drop(key))
     return truth.join(table, on=key, how="left", maintain_order="left")
 
 
