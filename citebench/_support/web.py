@@ -3,19 +3,15 @@
 import time
 from collections.abc import Callable, Sequence
 from http import HTTPStatus
-from typing import Any, TypeVar
-
-import requests
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from citebench.errors import CitebenchError
 
+if TYPE_CHECKING:
+    from requests import Response
+
 Answer = TypeVar("Answer")
 PASSING_FAULTS = frozenset({408, 429, 500, 502, 503, 504})
-_BROKEN_CONNECTION = (
-    requests.ConnectionError,
-    requests.Timeout,
-    requests.exceptions.ChunkedEncodingError,
-)
 _LONGEST_PAUSE = 120
 _LONGEST_REASON = 300
 _BYTES_READ_OF_A_REASON = 1 << 16
@@ -43,7 +39,7 @@ class WebError(CitebenchError):
         self.retry_after = retry_after
 
 
-def may_pass(response: requests.Response) -> bool:
+def may_pass(response: "Response") -> bool:
     """Whether the status of a `response` is one that another try may not meet again."""
     return response.status_code in PASSING_FAULTS
 
@@ -51,10 +47,10 @@ def may_pass(response: requests.Response) -> bool:
 def request(
     method: str,
     url: str,
-    read: Callable[[requests.Response], Answer],
+    read: Callable[["Response"], Answer],
     pauses: Sequence[float],
     *,
-    passing: Callable[[requests.Response], bool] = may_pass,
+    passing: Callable[["Response"], bool] = may_pass,
     timeout: float = 60,
     secret: str = "",
     **arguments: Any,
@@ -72,6 +68,9 @@ def request(
     secret
         A key in the request, which no error may quote.
     """
+    import requests  # most commands send none, and start a tenth of a second sooner without it
+
+    broken = (requests.ConnectionError, requests.Timeout, requests.exceptions.ChunkedEncodingError)
     for pause in (*pauses, None):
         try:
             with requests.request(
@@ -83,7 +82,7 @@ def request(
                 wait = response.headers.get("Retry-After", "")
                 asked = int(wait) if wait.isdecimal() else 0
                 fault = WebError(f"answered {status}", status, _reason(response, secret), asked)
-        except _BROKEN_CONNECTION:
+        except broken:
             fault = WebError("could not be reached")
             again = True
         except (requests.RequestException, ValueError) as error:
@@ -96,7 +95,7 @@ def request(
     raise fault
 
 
-def _reason(response: requests.Response, secret: str) -> str:
+def _reason(response: "Response", secret: str) -> str:
     text = next(response.iter_content(_BYTES_READ_OF_A_REASON), b"").decode(errors="replace")
     line = " ".join((text.replace(secret, "<key>") if secret else text).split())
     return "".join(filter(str.isprintable, line))[:_LONGEST_REASON]

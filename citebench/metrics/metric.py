@@ -56,7 +56,7 @@ class Metric:
         if self.compute:
             return self.compute(table)
         column = self._row_values(table) if self.per_row else self._values(table)["value"]
-        values = column.drop_nulls().to_numpy()
+        values = (column.drop_nulls() if column.has_nulls() else column).to_numpy()
         return float(values.mean()) if len(values) else None
 
     def by_paper(self, table: pl.DataFrame) -> pl.DataFrame:
@@ -71,10 +71,10 @@ class Metric:
         if self.per_row:
             values = pl.DataFrame([table["id"], self._row_values(table)])
         elif self.per_paper:
-            values = self.per_paper(table)
+            values = self.per_paper(table).select("id", pl.col("value").cast(pl.Float64))
         else:
             raise CitebenchError(f"The metric {self.name!r} is no mean over rows or papers.")
-        return values.select("id", pl.col("value").cast(pl.Float64)).drop_nulls()
+        return values.drop_nulls() if values["value"].has_nulls() else values
 
     def _row_values(self, table: pl.DataFrame) -> pl.Series:
         assert self.per_row

@@ -33,7 +33,8 @@ def spearman(truth: ArrayLike, prediction: ArrayLike) -> float | None:
     predicted_ranks = _mean_ranks(prediction)
     if np.ptp(predicted_ranks) == 0:
         return 0.0
-    return float(np.corrcoef(true_ranks, predicted_ranks)[0, 1])
+    true, predicted = true_ranks - true_ranks.mean(), predicted_ranks - predicted_ranks.mean()
+    return float(true @ predicted / np.sqrt((true @ true) * (predicted @ predicted)))
 
 
 def ndcg(truth: ArrayLike, prediction: ArrayLike, k: int) -> float | None:

@@ -10,11 +10,10 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from http import HTTPStatus
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
 from uuid import uuid4
 from zipfile import BadZipFile, ZipFile
-
-from requests import Response
 
 from citebench._support.files import reporting_full_disk, user_path
 from citebench._support.progress import log, progress
@@ -22,6 +21,9 @@ from citebench._support.web import WebError, may_pass, request
 from citebench.data.scratch import scratch_folder
 from citebench.errors import CitebenchError, count_of
 from citebench.hooks import RemoteFile
+
+if TYPE_CHECKING:
+    from requests import Response
 
 RETRY_PAUSES = (0.5, 2.0, 5.0)
 # Seconds to wait after each 429 in a row. GitHub's are reported to last about half an hour.
@@ -171,12 +173,12 @@ def _archives(files: list[RemoteFile]) -> dict[str, dict[str, RemoteFile]]:
 
 
 def _download(url: str, path: Path) -> Path:
-    def keep(response: Response) -> Path:
+    def keep(response: "Response") -> Path:
         with path.open("wb") as file:
             file.writelines(response.iter_content(_BYTES_AT_ONCE))
         return path
 
-    def is_brief(response: Response) -> bool:
+    def is_brief(response: "Response") -> bool:
         return may_pass(response) and response.status_code != HTTPStatus.TOO_MANY_REQUESTS
 
     try:

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from citebench.errors import CitebenchError, blame
@@ -60,7 +61,7 @@ def _record_of(result: Result) -> Path:
 
 
 def _require_numbers(result: Result, table: pl.DataFrame) -> None:
-    if not table["prediction"].is_finite().fill_null(False).all():
+    if not np.isfinite(table["prediction"].to_numpy()).all():
         raise CitebenchError(f"{result.predictions} holds predictions that are not finite.")
 
 
