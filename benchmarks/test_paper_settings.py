@@ -10,6 +10,7 @@ import pytest
 import citebench
 from citebench import Context, Examples
 from citebench.kit.graph.timeline import Timeline
+from citebench.kit.memory import reusing_memory
 from citebench.kit.training import make_optimizer, take_step
 from citebench.registry import load
 from citebench.runs.environment import peak_memory_mb
@@ -46,7 +47,8 @@ def test_paper_settings(benchmark, real_data, name, phase, year):
         elif phase == "infer":
             assert len(model.infer(parts)["prediction"]) == size
 
-    batch(0)
     benchmark.group = f"paper settings, two batches of {name}"
-    benchmark.pedantic(lambda: (batch(1), batch(2)), rounds=3)
+    with reusing_memory():  # as in `fit` and `predict`
+        batch(0)
+        benchmark.pedantic(lambda: (batch(1), batch(2)), rounds=3)
     benchmark.extra_info.update(targets=2 * size, peak_memory_mb=peak_memory_mb())

@@ -16,6 +16,7 @@ from citebench.data.corpus import Corpus, Floats, Ints
 from citebench.errors import ModelError
 from citebench.kit.batches import BatchOrder, Inputs, Part
 from citebench.kit.devices import autocast, choose_precision, on_device
+from citebench.kit.memory import reusing_memory
 from citebench.kit.settings import NeuralSettings, TextSettings, WholeGraphSettings
 from citebench.kit.state import Learned
 from citebench.kit.text.model import TextVectors
@@ -152,7 +153,7 @@ class NeuralModel(TrainedModel, Generic[Source, Inputs]):
         """The answer to a `query`, with a column for each of the `outputs`."""
         source = self.make_source(query.corpus)
         batches, order = [], []
-        with progress("Predicting", len(query)) as bar:
+        with progress("Predicting", len(query)) as bar, reusing_memory():
             for parts in self._batches(source, query, np.argsort(query.rows)):
                 batches.append(self.infer(parts))
                 order += [part.chosen for part in parts]
@@ -184,8 +185,13 @@ class NeuralModel(TrainedModel, Generic[Source, Inputs]):
         if not isinstance(settings := self.settings, TextSettings):
             return
         if settings.reads_text:
-            self.text = TextVectors.fit(settings.text, settings.text_width, cut, str(self.device))
+            # The setting, not `self.precision`: an encoder is wide even if the network is narrow.
+            self.text = TextVectors.fit(
+                settings.text, settings.text_width, cut, str(self.device), settings.precision
+            )
             self.notes.details["text"] = self.text.name
+        if self.text.checkpoint:
+            self.notes.details["text_precision"] = self.text.encoder.precision
         self.notes.pretrained = self.text.checkpoint
 
     def _sources(self, examples: list[Examples]) -> dict[int, Source]:

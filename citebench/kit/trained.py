@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import torch
 from safetensors.torch import load_file, save_file
-from torch import nn
+from torch import Tensor, nn
 
 from citebench.errors import CitebenchError, ModelError
 from citebench.kit.devices import choose_device
@@ -90,11 +90,15 @@ class TrainedModel(SavableModel):
         }
         save_file(weights, folder / _WEIGHTS)
 
+    def upgrade_weights(self, weights: dict[str, Tensor]) -> dict[str, Tensor]:
+        """The saved `weights` as the network takes them, if an earlier one had another layout."""
+        return weights
+
     def read_state(self, folder: Path) -> None:
         """Make the network, and give it the weights in `folder`."""
         self.network = self.make_network().to(self.device)
         try:
-            self.network.load_state_dict(load_file(folder / _WEIGHTS))
+            self.network.load_state_dict(self.upgrade_weights(load_file(folder / _WEIGHTS)))
         except RuntimeError as error:
             raise CitebenchError(
                 f"The saved weights do not fit the network of {type(self).__name__}. "

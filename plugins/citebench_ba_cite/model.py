@@ -14,11 +14,11 @@ from citebench.kit.marks import Agents
 from citebench.kit.neural import Learned, NeuralModel, Part
 from citebench.kit.ranking import VenueRanking
 from citebench_ba_cite.graph import RELATIONS, WITHOUT_VENUES, Cohorts
-from citebench_ba_cite.network import CONTROLLABLE, QUARTILES, Batch, Network
+from citebench_ba_cite.network import CONTROLLABLE, QUARTILES, CohortBatch, Network
 from citebench_ba_cite.settings import BaCiteSettings
 
 
-class BaCite(NeuralModel[Cohorts, Batch]):
+class BaCite(NeuralModel[Cohorts, CohortBatch]):
     """Each step trains on papers of one cohort, in the graph of their own year."""
 
     Settings = BaCiteSettings
@@ -76,24 +76,24 @@ class BaCite(NeuralModel[Cohorts, Batch]):
 
     def make_parts(
         self, source: Cohorts, query: Query, chosen: Ints, rng: np.random.Generator | None
-    ) -> list[Part[Batch]]:
+    ) -> list[Part[CohortBatch]]:
         """What surrounds the `chosen` targets of a `query` in `source`. No `rng` is needed."""
         graph = source.graph(query.year)
         rows, fanout = query.rows[chosen], self.settings.fanout
-        batch = Batch(
+        batch = CohortBatch(
             graph.around(rows, RELATIONS, fanout),
             graph.around(rows, WITHOUT_VENUES, fanout) if self.settings.two_stage else None,
             torch.from_numpy(graph.venue_scores[rows]),
         )
         return [Part(batch, query, chosen)]
 
-    def loss(self, part: Part[Batch]) -> Tensor:
+    def loss(self, part: Part[CohortBatch]) -> Tensor:
         """The squared error of a `part`, with the losses against bias."""
         counts = torch.from_numpy(part.labels).to(self.device, torch.float32)
         quartiles = torch.from_numpy(np.searchsorted(self._quartiles, part.labels)).to(self.device)
         return self.network.loss(part.inputs, counts, quartiles)
 
-    def outputs(self, part: Part[Batch]) -> dict[str, Tensor]:
+    def outputs(self, part: Part[CohortBatch]) -> dict[str, Tensor]:
         """The predictions for a `part`, with the exposure and the what-if effects."""
         outputs = self.network(part.inputs)
         columns = {"prediction": outputs.logs}

@@ -41,7 +41,7 @@ _LEAST_DEVIATION = 1e-8
 
 
 @dataclass(frozen=True)
-class Batch:
+class CohortBatch:
     """Some papers' `whole` surroundings, those `without_venues`, and their `venue_scores`."""
 
     whole: Neighbourhood
@@ -144,7 +144,7 @@ class Network(nn.Module):
         self.quartile = Head(1, _QUARTILE_HEAD_WIDTH, QUARTILES, rate)
         self.register_buffer("group_weights", torch.full((2,), 0.5))
 
-    def forward(self, batch: Batch) -> Outputs:
+    def forward(self, batch: CohortBatch) -> Outputs:
         """The outputs for a `batch`."""
         device = self.group_weights.device
         venue = batch.venue_scores.to(device)[:, None]
@@ -165,7 +165,7 @@ class Network(nn.Module):
         logs = self.predict(state)[..., 0]
         return Outputs(logs[0], (logs[1:] - logs[0]).T, exposure[0], state[0], features)
 
-    def loss(self, batch: Batch, counts: Tensor, quartiles: Tensor) -> Tensor:
+    def loss(self, batch: CohortBatch, counts: Tensor, quartiles: Tensor) -> Tensor:
         """The whole loss of a `batch`, given its citation `counts` and their `quartiles`."""
         settings = self.settings
         outputs = self(batch)

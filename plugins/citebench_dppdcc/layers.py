@@ -1,26 +1,26 @@
-"""CompGAT, the snapshot readout and the mixer."""
+"""The layers inside a snapshot. Each is built for one position, and runs once it is stacked."""
+
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import leaky_relu, linear
+from torch.nn.functional import leaky_relu
 
-from citebench import Ints
 from citebench.kit.graph import ops
 from citebench.kit.graph.edges import Edges
+from citebench.kit.graph.groups import Rows
 from citebench.kit.graph.layers import (
     AGE_CLASSES,
     DEFAULT_SLOPE,
     GAT_SLOPE,
+    MetadataGINs,
+    States,
     attention_map,
     attention_vector,
-    lookup,
-    own,
     role_flags,
-    spread,
 )
-from citebench.kit.graph.schema import PAPER, REFERENCES, Relation
+from citebench.kit.graph.schema import DEFAULT_SCHEMA, PAPER, REFERENCES, Relation
 from citebench.kit.graph.selection import Role
-from citebench.kit.graph.snapshot import Block
+from citebench_dppdcc.window import Citations, Messages, Window
 
 
 class CompGAT(nn.Module):
@@ -47,26 +47,77 @@ class CompGAT(nn.Module):
         self.compare = nn.Linear(2 * width, width) if compare else None
         self.norm = nn.LayerNorm(width)
 
-    def forward(self, block: Block, papers: Tensor) -> Tensor:
-        """From the states of the input `papers` of a `block` to those of its output."""
-        edges, receivers = block.edges[self.relation], own(block, PAPER, papers)
-        right, left = self.right(papers), self.left(receivers)
-        scores = ops.additive_scores(edges, right, spread(block, PAPER, left), self.a, GAT_SLOPE)
+    def forward(self, citations: Citations, papers: Tensor, itself: Tensor) -> Tensor:
+        """The sum that `finish` takes, from the input `papers` along their `citations`.
+
+        `itself` has the input state of each paper of the output.
+        """
+        senders, receivers, hearers = citations.senders, citations.receivers, citations.hearers
+        edges = citations.edges
+        right = senders.map(self.right, papers)
+        left = receivers.map(self.left, papers)
+        positions = senders.alone.groups, hearers.groups
+        scores = ops.additive_scores(edges, right, hearers.of(left), self.a, GAT_SLOPE, positions)
         alpha = ops.softmax(edges, scores)
         if self.co_weight:
             column = 0 if self.relation == REFERENCES else 1
-            strengths = torch.from_numpy(edges.data[:, [column]]).to(papers.device)
+            strengths = torch.from_numpy(edges.data[:, column, None]).to(papers.device)
             alpha = alpha.lerp(ops.softmax(edges, strengths), self.co_weight)
-        base = spread(block, PAPER, receivers)
+        own_term = None
         if self.compare:
             # The weights of a paper sum to 1, so W_c is applied to nodes, not edges, and the
-            # paper's own half of it leaves the sum. A paper without neighbours gets no such term.
-            own_half, other_half = self.compare.weight.chunk(2, dim=1)
-            has_neighbour = torch.from_numpy(edges.degrees > 0).to(papers.device, torch.float32)
-            own_term = spread(block, PAPER, linear(left, own_half, self.compare.bias))
-            base = base.addcmul(own_term, has_neighbour[:, None])
-            right = linear(right, other_half)
-        return leaky_relu(self.norm(ops.aggregate(edges, right, alpha, base)), inplace=True)
+            # paper's own half of it leaves the sum.
+            own_half, other_half = self.compare.weight.chunk(2, dim=-1)
+            own_term = hearers.of(
+                receivers.alone.linear(
+                    left, own_half, self.compare.bias, receivers.alone.from_groups
+                )
+            )
+            right = senders.alone.linear(right, other_half)
+        heard = ops.aggregate(edges, right, alpha, own_term)
+        return ops.aggregate(citations.to_output, heard, base=itself)
+
+    def finish(self, sums: Tensor, outputs: Rows, base: Tensor) -> Tensor:
+        """`base` plus the norm and the activation of the `sums`, whose rows are the `outputs`."""
+        gain, bias, positions = self.norm.weight, self.norm.bias, outputs.alone.groups
+        return ops.norm_and_activate(sums, gain, bias, positions, DEFAULT_SLOPE, base)
+
+
+class MetadataUpdate(MetadataGINs):
+    """GINs of this `width` between papers and their metadata: `MLP(h_i + sum_j h_j)`.
+
+    A `last` layer updates no metadata, since nothing would read it. The `averaged` kinds of node
+    take the mean of their papers, not the sum.
+    """
+
+    def __init__(self, width: int, *, last: bool, averaged: tuple[str, ...]) -> None:
+        super().__init__(width, DEFAULT_SCHEMA.metadata, update_metadata=not last)
+        self.averaged = averaged
+
+    def forward(self, messages: Messages, nodes: States, own_papers: Tensor) -> States:
+        """From the input `nodes` of some `messages` to the output's, as far as metadata goes.
+
+        `own_papers` are the input papers that the layer updates.
+        """
+        rows = messages.own[PAPER].alone
+        # The sum starts from the three biases, and each GIN's second map adds to it.
+        total = torch.stack([gin[-1].bias for gin in self.to_paper.values()]).sum(0)
+        from_total: Edges | None = rows.from_groups
+        for kind, gin in self.to_paper.items():
+            heard = ops.aggregate(messages.edges[kind, PAPER], nodes[kind], base=own_papers)
+            hidden = rows.map(gin[0], heard, DEFAULT_SLOPE)
+            total = rows.linear(hidden, gin[-1].weight, total, from_total)
+            from_total = None
+        updated = {PAPER: messages.outputs[PAPER].of(total)}
+        for kind, gin in self.from_paper.items():
+            pool = ops.average if kind in self.averaged else ops.aggregate
+            outputs = messages.outputs[kind]
+            itself = outputs.of(messages.own[kind].of(nodes[kind]))
+            heard = pool(messages.edges[PAPER, kind], nodes[PAPER], base=itself)
+            updated[kind] = outputs.alone.map(
+                gin[-1], outputs.alone.map(gin[0], heard, DEFAULT_SLOPE)
+            )
+        return updated
 
 
 class Readout(nn.Module):
@@ -86,26 +137,30 @@ class Readout(nn.Module):
         self.ages = nn.Parameter(torch.randn(AGE_CLASSES, width))
         self.roles = nn.Parameter(torch.randn(len(Role), width))
 
-    def forward(self, edges: Edges, ages: Ints, papers: Tensor, state: Tensor) -> Tensor:
-        """The next `state` of snapshots of these `ages`, from the `papers` along the `edges`."""
+    def forward(self, window: Window, read: Rows, papers: Tensor, state: Tensor) -> Tensor:
+        """The next `state` of the snapshots of a `window`, from the `papers` that are `read`."""
+        edges, states = window.readout, window.states
         flags = role_flags(state.device)
         flags = flags.maximum(flags[:, -1:])  # the target has all three
-        # There are only 24 pairs of an age and a role, so their scores are a table.
-        types = leaky_relu(self.ages[:, None] + flags @ self.roles).flatten(0, 1)
-        type_scores = (types.unflatten(1, self.b.shape) * self.b).sum(-1)
-        values = self.paper(papers[: edges.senders])
-        scores = ops.additive_scores(edges, values, self.snapshot(state), self.a, DEFAULT_SLOPE)
-        scores = scores + lookup(type_scores, ages[edges.dst] * len(flags) + edges.data)
-        out: Tensor = state + self.out(ops.aggregate(edges, values, ops.softmax(edges, scores)))
-        return out
+        # A position has only 24 pairs of an age and a role, so their scores are a table.
+        types = leaky_relu(self.ages[:, :, None] + (flags @ self.roles)[:, None]).flatten(1, 2)
+        type_scores = (types.unflatten(2, self.b.shape[1:]) * self.b[:, None]).sum(-1).flatten(0, 1)
+        first_rows = (states.groups * AGE_CLASSES + window.ages) * len(flags)
+        values = read.map(self.paper, papers)
+        queries = states.map(self.snapshot, state)
+        positions = read.alone.groups, states.groups
+        scores = ops.additive_scores(edges, values, queries, self.a, DEFAULT_SLOPE, positions)
+        scores = scores + ops.lookup(type_scores, first_rows.repeat(edges.degrees) + edges.data)
+        heard = ops.aggregate(edges, values, ops.softmax(edges, scores))
+        return state + states.map(self.out, heard)
 
 
 class MeanReadout(nn.Module):
     """The ablation of `Readout`: a snapshot is the mean of its papers."""
 
-    def forward(self, edges: Edges, ages: Ints, papers: Tensor, state: Tensor) -> Tensor:
-        """The mean of the `papers` along the `edges`. The `ages` and `state` play no part."""
-        return ops.average(edges, papers[: edges.senders])
+    def forward(self, window: Window, read: Rows, papers: Tensor, state: Tensor) -> Tensor:
+        """The mean of the `papers` that are `read` in a `window`. The `state` plays no part."""
+        return ops.average(window.readout, read.of(papers))
 
 
 class Mixer(nn.Module):
@@ -115,12 +170,10 @@ class Mixer(nn.Module):
         super().__init__()
         self.hidden, self.out = nn.Linear(2 * width, 2 * width), nn.Linear(2 * width, width)
 
-    def forward(self, owners: Ints, papers: Tensor, state: Tensor) -> Tensor:
-        """The new states of the `papers`, each given the row of `state` that `owners` names."""
-        paper_half, state_half = self.hidden.weight.chunk(2, dim=1)
-        told = Edges.one_each(owners[: len(papers)], len(state))
-        hidden = ops.aggregate(
-            told, linear(state, state_half, self.hidden.bias), base=linear(papers, paper_half)
-        )
-        out: Tensor = self.out(leaky_relu(hidden, inplace=True))
-        return out
+    def forward(self, window: Window, messages: Messages, papers: Tensor, state: Tensor) -> Tensor:
+        """The new states of the output `papers` of some `messages`, from a `window`'s `state`."""
+        rows, states = messages.outputs[PAPER].alone, window.states
+        paper_half, state_half = self.hidden.weight.chunk(2, dim=-1)
+        told = states.linear(state, state_half, self.hidden.bias, states.from_groups)
+        hidden = rows.linear(papers, paper_half, told, messages.owners, DEFAULT_SLOPE)
+        return rows.map(self.out, hidden)

@@ -24,11 +24,15 @@ from citebench.kit.neural import Learned, NeuralModel, Part
 from citebench_dppdcc.encoder import Encoder
 from citebench_dppdcc.heads import Heads, conformity_bounds
 from citebench_dppdcc.settings import CommonSettings, DppdccSettings
+from citebench_dppdcc.stacking import stack_saved
 
 # In training, the targets' intact graphs, then their positive and their negative views.
 Views = list[History]
 # How each view prefers to drop much-cited papers: the intact, the positive and the negative one.
 _PREFERENCES = (0.0, -1.0, 1.0)
+# Each part reads all the weights anew, so parts are larger where a paper takes less memory.
+_PREDICTION_PARTS = 2
+_BFLOAT16_PARTS = 3
 
 
 class Network(nn.Module):
@@ -70,6 +74,10 @@ class DisentanglingModel(NeuralModel[Timeline, Views]):
         """A new network."""
         return Network(self.text.width, self.settings, shared=self.SHARED)
 
+    def upgrade_weights(self, weights: dict[str, Tensor]) -> dict[str, Tensor]:
+        """The saved `weights`, stacked."""
+        return stack_saved(weights)
+
     def study(self, source: Timeline, cuts: list[Examples]) -> None:
         """Start at the mean label of the `cuts`, and bin their targets. No `source` is needed."""
         self.network.heads.start_at(np.log1p(cuts[0].labels).mean())
@@ -99,7 +107,7 @@ class Dppdcc(DisentanglingModel):
     SHARED = False
     BUDGET = ("width", "layers", "temporal_layers", "first_hop", "second_hop", "snapshots")
     PREDICTION_BATCH = 256
-    # Papers x width that a CPU encodes at once, which bounds the memory.
+    # Papers x width that a CPU trains on at once in float32, which bounds the memory.
     PART_NUMBERS: ClassVar[int] = 2_500_000
     settings: DppdccSettings
 
@@ -118,7 +126,7 @@ class Dppdcc(DisentanglingModel):
         views = len(_PREFERENCES) if view_rng else 1
         numbers = subgraph_sizes(whole) * views * settings.width
         parts = []
-        for run in split_by_size(numbers, self.PART_NUMBERS, self.device):
+        for run in split_by_size(numbers, self._part_numbers(training=bool(rng)), self.device):
             positions = np.tile(run, views)
             selections: Selections = take_each(whole, positions)
             if view_rng:
@@ -128,6 +136,11 @@ class Dppdcc(DisentanglingModel):
             )
             parts.append(Part([history], query, chosen[run]))
         return parts
+
+    def _part_numbers(self, *, training: bool) -> int:
+        if self.precision == "bfloat16":
+            return self.PART_NUMBERS * _BFLOAT16_PARTS
+        return self.PART_NUMBERS if training else self.PART_NUMBERS * _PREDICTION_PARTS
 
     def _augment(self, selection: Selection, rng: np.random.Generator) -> Selection:
         """Drop papers from the positive and the negative view, and none from the intact one."""

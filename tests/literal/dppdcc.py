@@ -3,6 +3,7 @@
 It reads the weights of the fast network, and none of its graph code.
 """
 
+import copy
 import math
 from itertools import combinations
 
@@ -11,6 +12,15 @@ from torch.nn.functional import leaky_relu
 
 from citebench_dppdcc.heads import conformity_bounds
 from tests.literal.graphs import metadata_gins, softmax_by_receiver, sum_by_receiver
+
+
+def at(stacked, position):
+    """A stacked module with only the weights of one position, which still take gradients."""
+    module = copy.copy(stacked)
+    weights = stacked.named_parameters(recurse=False)
+    module._parameters = {name: tensor[position] for name, tensor in weights}
+    module._modules = {name: at(child, position) for name, child in stacked.named_children()}
+    return module
 
 
 def compgat(layer, settings, graph, relation, h):
@@ -52,7 +62,7 @@ def encode(encoder, settings, target, graphs):
     """`graphs` maps the position of each snapshot that exists to its `Graph`."""
     h, s, outputs = {}, {}, []
     for t, graph in graphs.items():
-        start = encoder.starts[t]
+        start = at(encoder.starts, t)
         h[t] = {
             kind: start.inputs.maps[kind](graph.year.vectors(kind, names))
             for kind, names in graph.nodes.items()
@@ -62,7 +72,7 @@ def encode(encoder, settings, target, graphs):
         s[t] = torch.sigmoid(start.year_gate(time) + start.target_gate(paper)) * time
     for depth in range(settings.layers):
         for t, graph in graphs.items():
-            layer, old = encoder.structural[depth][t], h[t]["paper"]
+            layer, old = at(encoder.structural[depth], t), h[t]["paper"]
             h[t] = metadata_gins(layer.metadata, graph, h[t])
             papers = (
                 h[t]["paper"]

@@ -14,7 +14,7 @@ from citebench.tasks.citations.cold_start import ColdStart
 from citebench.testing.corpora import tangled, with_another_future, with_other_citations_at_birth
 from citebench_ba_cite.graph import RELATIONS, WITHOUT_VENUES, Cohorts
 from citebench_ba_cite.model import BaCite
-from citebench_ba_cite.network import Batch, Network, ReverseGradient
+from citebench_ba_cite.network import CohortBatch, Network, ReverseGradient
 from citebench_ba_cite.settings import BaCiteSettings
 from tests.kit.helpers import SECRET, chat_server, small_task
 
@@ -26,7 +26,7 @@ def batch(corpus, year):
     graph = Cohorts(corpus, Agents(), 2010).graph(year)
     rows = np.flatnonzero(corpus.years == year)
     around = (graph.around(rows, relations, 100) for relations in (RELATIONS, WITHOUT_VENUES))
-    return Batch(*around, torch.from_numpy(graph.venue_scores[rows]))
+    return CohortBatch(*around, torch.from_numpy(graph.venue_scores[rows]))
 
 
 def network(**settings):

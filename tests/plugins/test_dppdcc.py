@@ -3,15 +3,18 @@ import pytest
 import torch
 
 import citebench
+from citebench.kit.devices import autocast
 from citebench.kit.graph import ops
 from citebench.kit.graph.edges import Edges
+from citebench.kit.graph.groups import Rows
 from citebench.kit.graph.schema import CITERS
-from citebench.kit.graph.snapshot import Block
 from citebench.testing.corpora import tangled
 from citebench_dppdcc.heads import conformity_bounds
 from citebench_dppdcc.layers import CompGAT
 from citebench_dppdcc.model import Dppdcc
 from citebench_dppdcc.shared import SharedDppdcc
+from citebench_dppdcc.stacking import stack, stack_saved
+from citebench_dppdcc.window import Citations
 from tests.literal import dppdcc as literal
 from tests.literal.compare import Pair
 
@@ -75,7 +78,6 @@ def test_predicted_parts_equal_the_literal_equations_however_the_batch_is_split(
 
 def test_compgat_by_hand():
     layer = CompGAT(CITERS, 2, 1, 0.5, compare=True)
-    layer.norm = torch.nn.Identity()
     weights = {
         "left.weight": torch.eye(2),
         "right.weight": torch.eye(2),
@@ -85,10 +87,50 @@ def test_compgat_by_hand():
     }
     layer.load_state_dict(weights, strict=False)
     edges = Edges(np.int32([0, 2, 2, 2]), np.int32([1, 2]), 3, np.float32([[0, 0.5], [1, 0.5]]))
-    out = layer(Block({CITERS: edges}, {"paper": 3}), torch.tensor([[1.0, 1], [1, 0], [0, 1]]))
+    citations = Citations.of(edges, Rows([3]), Rows([3]), np.arange(3))
+    papers = torch.tensor([[1.0, 1], [1, 0], [0, 1]])
+    out = stack([layer])(citations, papers, papers)
     # Attention is (3/4, 1/4) and the strengths are equal, so alpha is (5/8, 3/8).
     # The messages are (3, 1) and (1, 3).
     torch.testing.assert_close(out, torch.tensor([[1 + 18 / 8, 1 + 14 / 8], [1, 0], [0, 1]]))
+
+
+def test_weights_that_were_saved_position_by_position_are_stacked_in_order():
+    saved = {f"encoder.structural.1.{t}.mixer.out.bias": torch.tensor([t]) for t in (10, 2, 0)}
+    saved |= {
+        "encoder.starts.0.year_gate.bias": torch.tensor([5]),
+        "heads.x.0.bias": torch.tensor([7]),
+    }
+    assert {name: tensor.tolist() for name, tensor in stack_saved(saved).items()} == {
+        "encoder.structural.1.mixer.out.bias": [[0], [2], [10]],
+        "encoder.starts.year_gate.bias": [[5]],
+        "heads.x.0.bias": [7],
+    }
+
+
+@pytest.mark.slow
+def test_bfloat16_states_stay_so_and_give_about_the_same_loss_and_gradients():
+    pair = Pair(Dppdcc, TINY | {"second_hop": 2}, tangled(0))
+    (part,) = pair.parts(TARGETS, np.random.default_rng(0))
+    dtypes = set()
+
+    def note_dtypes(layer, inputs, outputs):
+        dtypes.update(states.dtype for states in outputs[0].values())
+
+    def loss_and_gradient(precision):
+        with autocast(pair.model.device, precision):
+            loss = pair.model.loss(part)
+        weights = list(pair.network.encoder.parameters())
+        gradients = torch.autograd.grad(loss, weights, materialize_grads=True)
+        return loss.item(), torch.cat([gradient.flatten() for gradient in gradients])
+
+    exact_loss, exact_gradient = loss_and_gradient("float32")
+    for layer in pair.network.encoder.structural:
+        layer.register_forward_hook(note_dtypes)
+    loss, gradient = loss_and_gradient("bfloat16")
+    assert dtypes == {torch.bfloat16}
+    assert loss == pytest.approx(exact_loss, rel=0.01)
+    assert torch.cosine_similarity(gradient, exact_gradient, dim=0) > 0.99
 
 
 def test_the_views_differ_and_each_comes_from_the_intact_graph():

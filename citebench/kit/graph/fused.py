@@ -1,13 +1,8 @@
 """The compiled kernels as differentiable torch functions. `ops` checks and calls them."""
 
-import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
-from itertools import pairwise
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.autograd import Function
@@ -16,9 +11,8 @@ from citebench.data.corpus import Ints
 from citebench.kit.graph import kernels
 from citebench.kit.graph.edges import Edges
 from citebench.kit.graph.simd import layout
+from citebench.kit.graph.threads import in_ranges
 
-# With fewer edges x width than this, to wake other threads takes longer than the work.
-_NUMBERS_FOR_THREADS = 1_000_000
 # Below e^-60 a weight is nothing beside the peak's 1, and denormal numbers would slow every later
 # product.
 _LEAST_LOG_WEIGHT = -60
@@ -43,15 +37,29 @@ class Aggregate(Function):
         _, needs_x, needs_weights, needs_base = ctx.needs_input_grad
         grad_x = grad_weights = None
         if needs_x:
-            turned, positions = ctx.edges.transposition
-            factors = None if weights is None else as_array(weights).take(positions, axis=0)
-            grad_x = _gather(turned, grad, factors, None)
+            grad_x = gather_back(ctx.edges, grad, as_array(weights))
         if needs_weights:
-            grad_weights = weights.new_empty(weights.shape)
-            arrays = as_array(x), as_array(grad), as_array(grad_weights)
-            shape = layout(x.shape[1], weights.shape[1])
-            _in_ranges(kernels.dot, ctx.edges, x.shape[1], lambda _: (*arrays, shape))
+            grad_weights = _dot(ctx.edges, x, grad, weights.shape[1])
         return None, grad_x, grad_weights, grad if needs_base else None
+
+
+class Dot(Function):
+    """The function behind `ops.dot_scores`."""
+
+    @staticmethod
+    def forward(ctx: Any, edges: Edges, keys: Tensor, queries: Tensor, heads: int) -> Tensor:
+        """The products of `keys` and `queries` in so many `heads` along the `edges`, for `ctx`."""
+        ctx.edges = edges
+        ctx.save_for_backward(keys, queries)
+        return _dot(edges, keys, queries, heads)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        """The gradient of each input in `ctx`, from the `grad` of the scores."""
+        keys, queries = ctx.saved_tensors
+        weights = as_array(grad)
+        grad_keys = gather_back(ctx.edges, queries, weights)
+        return None, grad_keys, _gather(ctx.edges, keys, weights, None), None
 
 
 class Score(Function):
@@ -79,7 +87,7 @@ class Score(Function):
         scores = a.new_empty(len(edges.src), heads)
         inputs = as_array(keys), as_array(queries), as_array(a), groups[1], slope
         out, shape = as_array(scores), layout(width, heads)
-        _in_ranges(kernels.score, edges, width, lambda _: (*inputs, out, shape))
+        _along(kernels.score, edges, width, lambda _: (*inputs, out, shape))
         return scores
 
     @staticmethod
@@ -97,7 +105,7 @@ class Score(Function):
             gradient = own.new_empty(own.shape)
             inputs = as_array(other), as_array(own), vectors, groups, ctx.slope, per_edge
             out = as_array(gradient)
-            _in_ranges(
+            _along(
                 kernels.score_gradient,
                 edges,
                 width,
@@ -177,7 +185,7 @@ def as_array(tensor: Tensor | None) -> Any:
         return None
     if tensor.dtype == torch.bfloat16:
         tensor = tensor.detach().view(torch.uint16)
-    return tensor.contiguous().numpy(force=True)
+    return (tensor.detach() if tensor.requires_grad else tensor).contiguous().numpy()
 
 
 def _gather(edges: Edges, x: Tensor, weights: Any, base: Tensor | None) -> Tensor:
@@ -185,17 +193,36 @@ def _gather(edges: Edges, x: Tensor, weights: Any, base: Tensor | None) -> Tenso
     out = x.new_empty(edges.receivers, width)
     shape = layout(width, 1 if weights is None else weights.shape[1])
     arguments = as_array(x), weights, as_array(base), as_array(out), shape
-    _in_ranges(kernels.gather, edges, width, lambda _: arguments)
+    _along(kernels.gather, edges, width, lambda _: arguments)
     return out
 
 
-def _in_ranges(
+def gather_back(edges: Edges, x: Tensor, weights: Any = None) -> Tensor:
+    """For each sender of the `edges`, the sum of its receivers' `x` by an array of `weights`."""
+    if weights is None and x.dtype == torch.float32 and torch.get_num_threads() == 1:
+        # The same sums in the same order, without the cost of turning the edges round.
+        out = x.new_zeros(edges.senders, x.shape[1])
+        kernels.scatter(edges.ptr, edges.src, as_array(x), as_array(out), layout(x.shape[1]))
+        return out
+    turned, positions = edges.transposition
+    return _gather(turned, x, None if weights is None else weights.take(positions, axis=0), None)
+
+
+def _dot(edges: Edges, sent: Tensor, received: Tensor, heads: int) -> Tensor:
+    width = sent.shape[1]
+    out = sent.new_empty(len(edges.src), heads, dtype=torch.float32)
+    arguments = as_array(sent), as_array(received), as_array(out), layout(width, heads)
+    _along(kernels.dot, edges, width, lambda _: arguments)
+    return out
+
+
+def _along(
     kernel: Callable[..., None],
     edges: Edges,
     width: int,
     arguments: Callable[[int], tuple[Any, ...]],
 ) -> None:
-    """Run a `kernel` on a range of receivers for each of torch's threads, of about as many edges.
+    """Run a `kernel` on ranges of the receivers of some `edges`, whose nodes have this `width`.
 
     `arguments` gives what follows the edges in the call, from the range's number.
     """
@@ -203,20 +230,4 @@ def _in_ranges(
     def run(number: int, start: int, stop: int) -> None:
         kernel(start, stop, edges.ptr, edges.src, *arguments(number))
 
-    threads = torch.get_num_threads()
-    if threads == 1 or len(edges.src) * width < _NUMBERS_FOR_THREADS:
-        run(0, 0, edges.receivers)
-        return
-    shares = (np.arange(threads) * len(edges.src) // threads).astype(np.int32)
-    bounds = [*np.searchsorted(edges.ptr, shares).tolist(), edges.receivers]
-    first, *others = ((number, *ends) for number, ends in enumerate(pairwise(bounds)))
-    elsewhere = [_pool(threads - 1, os.getpid()).submit(run, *each) for each in others]
-    run(*first)
-    for future in elsewhere:
-        future.result()
-
-
-@lru_cache(1)
-def _pool(threads: int, process: int) -> ThreadPoolExecutor:
-    """A forked process inherits no thread, so each `process` has its own pool."""
-    return ThreadPoolExecutor(threads)
+    in_ranges(run, edges.receivers, len(edges.src) * width, edges.ptr)

@@ -18,8 +18,10 @@ from citebench.data.corpus import Floats, Ints
 from citebench.kit.graph.simd import (
     Layout,
     head_sums,
+    leaky_relu,
     load,
     load_heads,
+    maximum,
     mean,
     store,
     where_positive,
@@ -50,6 +52,14 @@ def gather(
                 message = message * load_heads(weights, edge, shape)
             total = total + message
         store(out, i, total)
+
+
+@_kernel
+def scatter(ptr: Ints, src: Ints, x: Floats, out: Floats, shape: Layout) -> None:
+    """Add `x_i` to `out_j`. It writes the senders' rows, so it cannot be divided among threads."""
+    for i in range(len(ptr) - 1):
+        for edge in range(ptr[i], ptr[i + 1]):
+            store(out, src[edge], load(out, src[edge], shape) + load(x, i, shape))
 
 
 @_kernel
@@ -88,7 +98,7 @@ def score(
         group = groups[i]
         for edge in range(ptr[i], ptr[i + 1]):
             joined = load(keys, src[edge], shape) + load(queries, i, shape)
-            active = where_positive(joined, joined, joined * slope)
+            active = leaky_relu(joined, slope)
             store(out, edge, head_sums(active * load(a, group, shape)))
 
 
@@ -130,8 +140,7 @@ def subtract_peaks(ptr: Ints, scores: Floats, out: Floats, shape: Layout) -> Non
     for i in range(len(ptr) - 1):
         peak = zeros(shape) - np.inf
         for edge in range(ptr[i], ptr[i + 1]):
-            own = load(scores, edge, shape)
-            peak = where_positive(own - peak, own, peak)
+            peak = maximum(peak, load(scores, edge, shape))
         for edge in range(ptr[i], ptr[i + 1]):
             store(out, edge, load(scores, edge, shape) - peak)
 
@@ -176,7 +185,7 @@ def norm_and_activate(
         centred = row - mean(row)
         standard = centred * (1 / np.sqrt(mean(centred * centred) + epsilon))
         normed = standard * load(gain, group, shape) + load(bias, group, shape)
-        active = where_positive(normed, normed, normed * slope)
+        active = leaky_relu(normed, slope)
         store(out, i, active if base is None else active + load(base, i, shape))
 
 

@@ -37,8 +37,8 @@ def aggregate(
     _check_rows(edges, x, base, weights)
     dtype = _node_type(x, base)
     weights = _cast(weights, torch.float32)
-    if weights is not None and x.shape[1] % weights.shape[1]:
-        raise ValueError(f"{weights.shape[1]} heads do not divide a width of {x.shape[1]}")
+    if weights is not None:
+        _check_heads(x, weights.shape[1])
     if x.device.type in FUSED_DEVICES:
         out: Tensor = fused.Aggregate.apply(edges, x.to(dtype), weights, _cast(base, dtype))
         return out
@@ -87,6 +87,19 @@ def additive_scores(
     return (leaky_relu(joined, slope).unflatten(1, a.shape[1:]) * vectors).sum(-1)
 
 
+def dot_scores(edges: Edges, keys: Tensor, queries: Tensor, heads: int) -> Tensor:
+    """For each of the `edges`, the product `keys_j . queries_i` in each of so many `heads`."""
+    _check_rows(edges, keys, queries, None)
+    _check_heads(keys, heads)
+    if keys.device.type in FUSED_DEVICES:
+        dtype = _node_type(keys, queries)
+        out: Tensor = fused.Dot.apply(edges, keys.to(dtype), queries.to(dtype), heads)
+        return out
+    src, dst = edge_index(edges, keys.device)
+    products = keys.float().index_select(0, src) * queries.float().index_select(0, dst)
+    return products.unflatten(1, (heads, -1)).sum(-1)
+
+
 def softmax(edges: Edges, scores: Tensor) -> Tensor:
     """The softmax of the `scores` over each receiver's `edges`."""
     _check_rows(edges, None, None, scores)
@@ -131,6 +144,11 @@ def _node_type(nodes: Tensor, others: Tensor | None) -> torch.dtype:
 
 def _cast(tensor: Tensor | None, dtype: torch.dtype) -> Tensor | None:
     return None if tensor is None else tensor.to(dtype)
+
+
+def _check_heads(nodes: Tensor, heads: int) -> None:
+    if nodes.shape[1] % heads:
+        raise ValueError(f"{heads} heads do not divide a width of {nodes.shape[1]}")
 
 
 def _check_groups(nodes: Tensor, groups: Ints, table: Tensor) -> None:

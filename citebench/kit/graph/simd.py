@@ -9,12 +9,12 @@ is read and written as bfloat16, which numpy lacks. Nothing here checks bounds.
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
@@ -22,6 +22,8 @@ Layout = tuple[tuple[bool, ...], ...]
 _FLOAT, _INT = ir.FloatType(), ir.IntType(32)
 # Sums may be reordered and fused with products; NaN and infinity keep their meaning.
 _FLAGS = ("reassoc", "contract", "nsz")
+# The arguments of LLVM's prefetch: for reading, into every level of cache, and data, not code.
+_READ_DATA_SOON = _INT(0), _INT(3), _INT(1)
 # A bfloat16 is the upper half of a float32.
 _HALF_BITS = 16
 _BELOW_HALF_A_STEP = 0x7FFF
@@ -41,20 +43,22 @@ class Row(types.Type):  # type: ignore[misc]
         self.heads = heads
         self.channels = channels
         self.width = heads * channels
+        # LLVM would keep a vector of another length than a power of 2 as separate numbers.
+        self.lanes = 1 << max(self.width - 1, 0).bit_length()
         super().__init__(f"Row({heads}, {channels})")
 
 
 @register_model(Row)
 class _RowModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, row: Row) -> None:
-        super().__init__(manager, row, ir.VectorType(_FLOAT, row.width))
+        super().__init__(manager, row, ir.VectorType(_FLOAT, row.lanes))
 
 
 @intrinsic
 def zeros(_: Any, shape: Any) -> Any:
     """A row of zeros, with the layout `shape`."""
     row = _row_of(shape)
-    return row(shape), lambda *_: _constant(_FLOAT, row.width, 0)
+    return row(shape), lambda *_: _constant(_FLOAT, row.lanes, 0)
 
 
 @intrinsic
@@ -64,10 +68,11 @@ def load(_: Any, array: Any, index: Any, shape: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         stored = builder.load(_address(context, builder, signature, values, row.width), align=1)
+        padded = _pick(builder, stored, range(row.width), row.lanes)
         if array.dtype == types.float32:
-            return stored
-        bits = builder.zext(stored, ir.VectorType(_INT, row.width))
-        shifted = builder.shl(bits, _constant(_INT, row.width, _HALF_BITS))
+            return padded
+        bits = builder.zext(padded, ir.VectorType(_INT, row.lanes))
+        shifted = builder.shl(bits, _constant(_INT, row.lanes, _HALF_BITS))
         return builder.bitcast(shifted, context.get_value_type(row))
 
     return row(array, index, shape), generate
@@ -78,10 +83,25 @@ def store(_: Any, array: Any, index: Any, row: Any) -> Any:
     """Write a `row` at an `index` of a contiguous `array`."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        stored = values[2] if array.dtype == types.float32 else _bfloat16(builder, values[2])
+        padded = values[2] if array.dtype == types.float32 else _bfloat16(builder, values[2])
+        stored = _pick(builder, padded, range(row.width), row.width)
         builder.store(stored, _address(context, builder, signature, values, row.width), align=1)
 
     return types.none(array, index, row), generate
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any, shape: Any) -> Any:
+    """Start to bring the row at an `index` of an `array`, of the layout `shape`, into the cache."""
+    row = _row_of(shape)
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = _address(context, builder, signature, values, row.width)
+        function_type = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT, _INT, _INT])
+        function = cgutils.get_or_insert_function(builder.module, function_type, "llvm.prefetch.p0")
+        builder.call(function, [builder.bitcast(address, cgutils.voidptr_t), *_READ_DATA_SOON])
+
+    return types.none(array, index, shape), generate
 
 
 @intrinsic
@@ -91,7 +111,8 @@ def load_heads(_: Any, array: Any, index: Any, shape: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         numbers = builder.load(_address(context, builder, signature, values, row.heads), align=1)
-        return _pick(builder, numbers, [place // row.channels for place in range(row.width)])
+        heads = [place // row.channels for place in range(row.width)]
+        return _pick(builder, numbers, heads, row.lanes)
 
     return row(array, index, shape), generate
 
@@ -102,10 +123,10 @@ def head_sums(_: Any, row: Any) -> Any:
     sums = Row(row.heads, 1)
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        result = _constant(_FLOAT, row.heads, 0)
+        result = _constant(_FLOAT, sums.lanes, 0)
         for head in range(row.heads):
             places = range(head * row.channels, (head + 1) * row.channels)
-            head_sum = _sum(builder, _pick(builder, values[0], list(places)))
+            head_sum = _sum(builder, values[0], places)
             result = builder.insert_element(result, head_sum, _INT(head))
         return result
 
@@ -117,7 +138,7 @@ def mean(_: Any, row: Any) -> Any:
     """The mean of a whole `row`."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.fmul(_sum(builder, values[0]), _FLOAT(1 / row.width))
+        return builder.fmul(_sum(builder, values[0], range(row.width)), _FLOAT(1 / row.width))
 
     return types.float32(row), generate
 
@@ -127,10 +148,26 @@ def where_positive(_: Any, row: Any, chosen: Any, otherwise: Any) -> Any:
     """The row `chosen` in the places where a `row` is above 0, and `otherwise` in the others."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        is_positive = builder.fcmp_ordered(">", values[0], _constant(_FLOAT, row.width, 0))
+        is_positive = builder.fcmp_ordered(">", values[0], _constant(_FLOAT, row.lanes, 0))
         return builder.select(is_positive, values[1], values[2])
 
     return row(row, chosen, otherwise), generate
+
+
+@intrinsic
+def maximum(_: Any, row: Any, other: Any) -> Any:
+    """The larger of a `row` and an `other` in each place, and the other's number if one is NaN."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", *values), *values)
+
+    return row(row, other), generate
+
+
+@njit(inline="always")
+def leaky_relu(row: Any, slope: float) -> Any:
+    """The LeakyReLU of a `row`, at a `slope` of at most 1."""
+    return maximum(row, row * slope)
 
 
 def _define(symbol: Callable[[Any, Any], Any], instruction: str) -> None:
@@ -142,7 +179,7 @@ def _define(symbol: Callable[[Any, Any], Any], instruction: str) -> None:
             other = values[1]
             if right != left:
                 single = builder.insert_element(_constant(_FLOAT, 1, 0), other, _INT(0))
-                other = _pick(builder, single, [0] * left.width)
+                other = _pick(builder, single, [0] * left.lanes, left.lanes)
             return getattr(builder, instruction)(values[0], other, flags=_FLAGS)
 
         return left(left, left if right == left else types.float32), generate
@@ -169,12 +206,15 @@ def _constant(element: Any, width: int, value: int) -> Any:
     return ir.Constant(ir.VectorType(element, width), [value] * width)
 
 
-def _pick(builder: Any, vector: Any, places: list[int]) -> Any:
-    mask = ir.Constant(ir.VectorType(_INT, len(places)), places)
-    return builder.shuffle_vector(vector, vector, mask)
+def _pick(builder: Any, vector: Any, places: Sequence[int], lanes: int) -> Any:
+    """The numbers at some `places` of a `vector`, and then zeros, to fill so many `lanes`."""
+    length = vector.type.count
+    mask = ir.Constant(ir.VectorType(_INT, lanes), [*places, *[length] * (lanes - len(places))])
+    return builder.shuffle_vector(vector, _constant(vector.type.element, length, 0), mask)
 
 
-def _sum(builder: Any, vector: Any) -> Any:
+def _sum(builder: Any, whole: Any, places: range) -> Any:
+    vector = _pick(builder, whole, places, len(places))
     name = f"llvm.vector.reduce.fadd.v{vector.type.count}f32"
     function_type = ir.FunctionType(_FLOAT, [_FLOAT, vector.type])
     reduce = cgutils.get_or_insert_function(builder.module, function_type, name)
