@@ -57,6 +57,7 @@ def test_the_record_is_stored_beside_its_predictions_and_names_no_path(small, tm
     )
 
 
+@pytest.mark.slow
 def test_no_run_overwrites_a_different_one(small):
     changes = [
         {},
@@ -124,6 +125,7 @@ def test_a_number_that_could_be_read_two_ways_is_refused(small, tmp_path):
         citebench.score("impact", tmp_path / "mine.csv", small)
 
 
+@pytest.mark.slow
 def test_the_same_run_cannot_go_on_twice_at_once(small, add_model):
     add_model(
         type(

@@ -54,6 +54,7 @@ def write_pin(spec, predictions):
 each_model = pytest.mark.parametrize("spec", SPECS, ids=lambda spec: f"{spec.name}.{spec.task}")
 
 
+@pytest.mark.slow
 @each_model
 def test_predictions(spec, small, tiny_bert, request):
     predictions = predictions_of(spec, small, tiny_bert)

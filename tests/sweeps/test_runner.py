@@ -63,6 +63,7 @@ def sizes(summary):
     return {name: len(runs) for name, runs in vars(summary).items() if runs}
 
 
+@pytest.mark.slow
 def test_it_reruns_only_what_changed():
     suite = (
         'tasks = ["impact", "cold-start"]\ndata = "mine"\n'
@@ -116,6 +117,7 @@ def test_only_the_winner_of_a_grid_meets_the_test():
     ]
 
 
+@pytest.mark.slow
 def test_a_grid_with_a_failed_trial_does_not_meet_the_test():
     Path("one.txt").write_text("1")
     summary = sweep(
@@ -170,6 +172,7 @@ def test_a_dict_may_hold_paths_and_numpy_values():
     assert [result.seed for result in citebench.sweep(suite).ran] == [0, 1]
 
 
+@pytest.mark.slow
 def test_variants_test_years_digits_and_paths_from_the_suites_folder(tmp_path, monkeypatch):
     Path("suite.toml").write_text(
         'out = "boards"\ndigits = 3\ntasks = "impact"\ndata = "mine"\nhorizon = 2\n'
