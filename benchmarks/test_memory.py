@@ -49,5 +49,4 @@ def test_memory_is_flat(benchmark, monkeypatch, products):
     benchmark.group = "500 fresh steps"
     benchmark.pedantic(train)
     benchmark.extra_info["megabytes"] = megabytes[SETTLING_STEPS - 1 :: SETTLING_STEPS]
-    print(products, benchmark.extra_info)
     assert max(megabytes) < MOST_GROWTH * max(megabytes[:SETTLING_STEPS])

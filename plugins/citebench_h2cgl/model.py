@@ -26,6 +26,8 @@ from citebench_h2cgl.network import VIEWS, Network
 from citebench_h2cgl.settings import H2cglSettings
 
 _DEFAULT_BOUND_QUANTILES = (0.7, 0.95)
+# A prediction keeps no states for a gradient, so its parts are larger, and share more papers.
+_PREDICTION_PART_FACTOR = 3
 
 
 class H2cgl(NeuralModel[Timeline, Hierarchy]):
@@ -35,7 +37,7 @@ class H2cgl(NeuralModel[Timeline, Hierarchy]):
     BUDGET = ("width", "layers", "first_hop", "snapshots")
     PREDICTION_BATCH = 1024
     ONE_SOURCE = True
-    # Papers x width that a CPU encodes at once, which bounds the memory.
+    # Papers x width that a CPU trains on at once, which bounds the memory.
     PART_NUMBERS: ClassVar[int] = 800_000
     settings: H2cglSettings
     network: Network
@@ -80,8 +82,9 @@ class H2cgl(NeuralModel[Timeline, Hierarchy]):
         pairs = pairs.reshape(-1, len(chosen))
         whole = select_each(self.sampler.window(source, query.year), distinct, settings.first_hop)
         numbers = subgraph_sizes(whole) * (VIEWS if rng else 1) * settings.width
+        most = self.PART_NUMBERS * (1 if rng else _PREDICTION_PART_FACTOR)
         parts = []
-        for run in self._runs(pairs, numbers):
+        for run in self._runs(pairs, numbers, most):
             # A paper that stands in several pairs of a part is encoded once.
             places, wanted = np.unique(pairs[:, run].ravel(), return_inverse=True)
             selections = take_each(whole, places)
@@ -102,16 +105,16 @@ class H2cgl(NeuralModel[Timeline, Hierarchy]):
         with autocast(self.device, "float32"):
             return {"prediction": self.network.regress(encoded)[:, 0]}
 
-    def _runs(self, pairs: Ints, numbers: Ints) -> list[Ints]:
-        """The columns of `pairs` in parts, given the `numbers` in the states of each paper."""
+    def _runs(self, pairs: Ints, numbers: Ints, most: int) -> list[Ints]:
+        """The columns of `pairs`, in runs whose subgraphs hold about `most` of their `numbers`."""
         if len(pairs) == 1:
-            return split_by_size(numbers[pairs[0]], self.PART_NUMBERS, self.device)
+            return split_by_size(numbers[pairs[0]], most, self.device)
         # Pairs with the same negative come together, and only the first of them pays for it.
         order = np.argsort(pairs[1], kind="stable")
         targets, negatives = pairs[:, order]
         is_first = np.diff(negatives, prepend=-1) != 0
         sizes = numbers[targets] + numbers[negatives] * is_first
-        return [np.sort(order[run]) for run in split_by_size(sizes, self.PART_NUMBERS, self.device)]
+        return [np.sort(order[run]) for run in split_by_size(sizes, most, self.device)]
 
     def _hierarchy(
         self, targets: Ints, selections: Selections, wanted: Ints, *, augment: bool

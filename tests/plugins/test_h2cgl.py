@@ -7,6 +7,7 @@ import torch
 
 from citebench.kit import dense
 from citebench.kit.devices import autocast
+from citebench.kit.graph import ops
 from citebench.kit.graph.timeline import YearGraph
 from citebench.testing.corpora import tangled
 from citebench_h2cgl import sharing
@@ -58,6 +59,14 @@ def test_they_are_equal_through_onednn(monkeypatch):
     pair.assert_same_gradients(ours, literal.batch_loss(pair, part))
 
 
+@pytest.mark.slow
+def test_they_are_equal_in_the_plain_torch_of_other_devices(monkeypatch):
+    monkeypatch.setattr(ops, "FUSED_DEVICES", set())
+    pair = Pair(H2cgl, TINY, tangled(0))
+    (part,) = pair.parts(TARGETS, np.random.default_rng(0))
+    pair.assert_same_gradients(pair.model.loss(part), literal.batch_loss(pair, part))
+
+
 def test_a_corpus_without_venues_gives_the_literal_loss():
     corpus = tangled(0)
     corpus = replace(corpus, papers=corpus.papers.with_columns(venue=pl.lit(None, pl.String)))
@@ -102,6 +111,9 @@ def test_in_bfloat16_states_stay_in_it_and_the_encoding_stays_close():
         rounded = pair.network.encoder(part.inputs)
     assert types == {torch.bfloat16}
     assert (rounded - exact).norm() < 0.02 * exact.norm()
+    weights = pair.network.encoder.updates[0].references[0].weight
+    ours, expected = (torch.autograd.grad(out.sum(), weights)[0] for out in (rounded, exact))
+    assert (ours - expected).norm() < 0.1 * expected.norm()
 
 
 @pytest.mark.slow
