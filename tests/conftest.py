@@ -90,7 +90,9 @@ def cli(monkeypatch, capsys):
         monkeypatch.setattr(sys, "argv", ["citebench", *line.split()])
         with pytest.raises(SystemExit) as stop:
             main()
-        logging.getLogger("citebench").handlers = []  # they hold this test's stream
+        log = logging.getLogger("citebench")
+        log.handlers = []  # they hold this test's stream
+        log.propagate = True
         out, err = capsys.readouterr()
         return SimpleNamespace(code=stop.value.code, out=out, err=err)
 

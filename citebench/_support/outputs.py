@@ -4,7 +4,8 @@ citebench replaces only what it recognises as its own earlier output of that kin
 takes `--overwrite`, and an input is never replaced.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,7 @@ from citebench._support.files import (
     require_writable,
     write_text,
 )
+from citebench._support.progress import log
 from citebench.errors import CitebenchError
 
 
@@ -48,6 +50,8 @@ class Output:
         """Yield a scratch path that replaces the file if the block succeeds."""
         with atomic(self.path) as scratch:
             yield scratch
+            if self.path.is_file() and not self._note.is_file() and self.looks_like(self.path):
+                keep_copies(self.path.parent, [self.path.name])
         # Without the note, the file is still recognised by its content.
         with suppress(OSError, CitebenchError):
             write_text(self._note, self._seal())
@@ -58,6 +62,19 @@ class Output:
 
     def _seal(self) -> str:
         return f"{self.kind} {content_hash(self.path)}"
+
+
+def keep_copies(folder: Path, names: Sequence[str]) -> None:
+    """Copy the files of these `names` in a `folder` to the cache, before they are replaced.
+
+    It is for files that are known only by their layout, which does not show an edit.
+    """
+    place = cache_dir() / "replaced" / digest([content_hash(folder / name) for name in names])
+    for name in names:
+        with atomic(place / name) as scratch:
+            shutil.copyfile(folder / name, scratch)
+    what = folder / names[0] if len(names) == 1 else f"{len(names)} files in {folder}"
+    log.warning(f"Replacing {what}. In case it was edited, a copy is in {place}.")
 
 
 def check_outputs(

@@ -30,6 +30,15 @@ def test_its_own_output_from_another_machine_is_known_by_its_content():
     assert output().is_own()
 
 
+def test_what_is_known_only_by_its_content_is_copied_before_it_is_replaced(caplog):
+    Path("out.txt").write_text("A note, and mine")
+    write(output(), "A note")
+    write(output(), "A note once more")
+    (copy,) = Path("cache/replaced").rglob("out.txt")
+    assert copy.read_text() == "A note, and mine"
+    assert copy.parent.name in caplog.text
+
+
 def test_an_edited_output_is_not_its_own():
     write(output(), "A note")
     Path("out.txt").write_text("A note, and mine")

@@ -17,7 +17,7 @@ _POSSIBLE_SEPARATOR = r"(?i),|\s(?:and|&)\s"
 _BETWEEN_GROUPS = re.compile(r"[;|]|\s(?:and|AND|And|&)\s")
 _INITIALS = re.compile(r"(?:[^\W\d_]\.[\s-]*)+[^\W\d_]?|[A-Z](?:[\s-]?[A-Z]){0,2}")
 _SUFFIX = re.compile(r"(?:Jr|Sr|II|III|IV|Inc|Ltd|Ph\.?D)\.?")
-_SURNAME = re.compile(r"[^\s\d.]+")
+_ONE_WORD = re.compile(r"[^\s\d.]+")
 _OTHERS = re.compile(r"(?:,?\s+et al\.?|\s+and others)$")
 _SAMPLE = 2000
 # A few cells with a comma or an "and" are names of organisations.
@@ -51,7 +51,7 @@ def _rejoined(text: pl.Series, sample: pl.Series) -> pl.Series:
     doubtful = sample.filter(~sure & sample.str.contains(_POSSIBLE_SEPARATOR)).to_list()
     if len(doubtful) <= sure.sum():
         return text
-    surname_first = _has_surnames_first(doubtful)
+    surname_first = _has_surnames_first(doubtful) or _ends_in_pairs(sample.to_list())
     teams = sum(len(_names(cell, surname_first)) > 1 for cell in doubtful)
     if teams <= max(sure.sum(), _LEAST_SHARE_OF_TEAMS * len(sample)):
         return text
@@ -68,9 +68,16 @@ def _groups(cell: str) -> list[list[str]]:
 def _has_surnames_first(cells: Sequence[str]) -> bool:
     """Whether names are written as "Quill, Ada", so that every other comma is part of one."""
     groups = [pieces for cell in cells for pieces in _groups(cell) if len(pieces) > 1]
-    lone_surnames = sum(bool(_SURNAME.fullmatch(pieces[0])) for pieces in groups)
+    lone_words = sum(any(map(_ONE_WORD.fullmatch, pieces[:2])) for pieces in groups)
     in_pairs = sum(len(pieces) % 2 == 0 for pieces in groups)
-    return 2 * lone_surnames > len(groups) and in_pairs >= _LEAST_SHARE_IN_PAIRS * len(groups)
+    return 2 * lone_words > len(groups) and in_pairs >= _LEAST_SHARE_IN_PAIRS * len(groups)
+
+
+def _ends_in_pairs(cells: Sequence[str]) -> bool:
+    """After the last semicolon or "and" stands one name, so a comma there is part of it."""
+    endings = [groups[-1] for groups in map(_groups, filter(None, cells)) if len(groups) > 1]
+    in_pairs = sum(len(pieces) == 2 for pieces in endings)
+    return in_pairs > _LEAST_SHARE_IN_PAIRS * len(endings)
 
 
 def _names(cell: str, surname_first: bool) -> list[str]:

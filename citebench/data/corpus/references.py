@@ -4,8 +4,12 @@ import polars as pl
 
 from citebench.data.corpus.columns import clean_ids, clean_list, spread_sample
 
-# Brackets go with commas, since pandas prints a list of numbers as [1, 2].
-_SEPARATORS = (";", r"[;,\[\]]", r"[;|]", r"[;\s]", r"[;,|\s\[\]]")
+# Brackets and quotes go with commas, since that is how programs print a list. So do the wide
+# commas and semicolons of East Asian keyboards.
+_COMMAS = r""",\[\]"'\u3001\uff0c\uff1b"""
+_SEPARATORS = (";", f"[;{_COMMAS}]", r"[;|]", r"[;\s]", rf"[;|\s{_COMMAS}]")
+# Whatever its source, an id has a digit and no space.
+_ANY_ID = r"^\S*\d\S*$"
 _SAMPLE = 500
 # What more of the ids than this hold is part of an id, and separates nothing.
 _MOST_IDS_WITH_SEPARATOR = 0.05
@@ -59,7 +63,7 @@ def _forms(ids: pl.Series) -> pl.Series:
 
 
 def _separator(cells: pl.Series, ids: pl.Series) -> str | None:
-    """The pattern that parts `cells` into the most items like the `ids`, and the fewest others."""
+    """The pattern that parts `cells` into the most items like the `ids`, and the least prose."""
     sample = spread_sample(cells.filter(cells.str.contains(_SEPARATORS[-1])), _SAMPLE)
     if sample.is_empty() or ids.dtype.is_nested():
         return None
@@ -69,8 +73,8 @@ def _separator(cells: pl.Series, ids: pl.Series) -> str | None:
         items = sample
         if separator:
             items = clean_list(sample.str.replace_all(separator, ";")).explode().drop_nulls()
-        alike = int(look_like(items, ids).sum())
-        return alike - (len(items) - alike)
+        alike = look_like(items, ids)
+        return int(alike.sum()) - int((~alike & ~items.str.contains(_ANY_ID)).sum())
 
     most = _MOST_IDS_WITH_SEPARATOR * len(ids)
     possible = [each for each in _SEPARATORS if ids.str.contains(each).sum() <= most]

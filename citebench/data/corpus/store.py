@@ -104,6 +104,7 @@ def writing(path: Path, holds: str) -> Iterator[Writer]:
     with scratch_folder(path.parent) as scratch:
         with FORMAT.writing(scratch / path.name) as archive:
             archive.header["holds"] = holds
+            archive.header["checked"] = True
             yield Writer(archive, scratch)
         (scratch / path.name).replace(path)
 
@@ -135,6 +136,12 @@ def load(path: Path) -> Content:
             if name in archive.header:
                 found.facts[name] = TypeAdapter(hint).validate_python(archive.header[name])
         return KINDS[holds](**found.fields(holds))
+
+
+def was_checked(path: Path) -> bool:
+    """Whether the data at `path` met the assembler's checks, which release 0.1.0 lacked."""
+    with FORMAT.reading(path) as archive:
+        return "checked" in archive.header
 
 
 def _in_order(tables: dict[str, pl.DataFrame]) -> dict[str, pl.DataFrame]:

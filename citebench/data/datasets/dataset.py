@@ -9,8 +9,10 @@ from typing import Any, Generic, TypeVar
 from citebench._support.arguments import checked
 from citebench._support.files import imported, user_path
 from citebench._support.frames import Frame, as_frame, is_frame
+from citebench._support.progress import log
 from citebench.data.corpus import Corpus, store
 from citebench.data.corpus.assembly import with_last_full_year
+from citebench.data.corpus.assembly.unchecked import doubt_about
 from citebench.data.corpus.store import Content
 from citebench.data.datasets import mapped
 from citebench.data.datasets.named import cache_file, content_of, parsed_once
@@ -113,7 +115,7 @@ def _open(data: Data, holds: str | None) -> Dataset[Any]:
     if named := [spec for spec in registry().datasets if spec.name == data]:
         return _open_registered(named, holds)
     if isinstance(data, str) and data in imported():
-        return Dataset(data, mapped.load(imported()[data]))
+        return _open_stored(data, imported()[data])
     path = user_path(data)
     if not data or not os.path.exists(path):  # noqa: PTH110  (pathlib raises for overlong text)
         names = [*(spec.name for spec in registry().datasets), *imported()]
@@ -129,10 +131,22 @@ def _open_registered(named: list[DatasetSpec], holds: str | None) -> Dataset[Any
     return Dataset(spec.name, content, spec.horizon, spec.test_year, spec.credit, spec.cohorts)
 
 
+def _open_stored(name: str, path: Path) -> Dataset[Any]:
+    content = mapped.load(path)
+    if not isinstance(content, Corpus) or store.was_checked(path):
+        return Dataset(name, content)
+    if doubt := doubt_about(content):
+        log.warning(
+            f"Warning: an earlier citebench may have misread {name!r}, since {doubt}. "
+            "Import it again before you rely on a result."
+        )
+    return Dataset(name, content)
+
+
 def _open_path(path: Path, holds: str | None) -> Dataset[Any]:
     name = path.resolve().name if path.is_dir() else Path(path.name.removesuffix(".gz")).stem
     if path.suffix == store.SUFFIX and path.is_file():
-        return Dataset(name, mapped.load(path))
+        return _open_stored(name, path)
     if holds != "documents" or path.is_file():
         return Dataset(name, _read(path, holds))
     # Thousands of XML files take a while, so they are parsed once.

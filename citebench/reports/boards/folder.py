@@ -13,6 +13,7 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from citebench._support.files import require_writable, write_text
+from citebench._support.outputs import keep_copies
 from citebench._support.progress import progress
 from citebench.errors import CitebenchError, count_of
 from citebench.reports.figures import Drawable, data_digest, svg_of
@@ -82,6 +83,8 @@ class GeneratedFolder:
         own = {name: text for name, text in self._present.items() if self._is_own(name)}
         if self._recorded is None:
             own = {name: text for name, text in own.items() if name in self._files}
+            if replaced := [name for name in new if name in own]:
+                keep_copies(self._root, replaced)
         if new:
             # After an interruption, both the old files and the new ones must be recognised.
             self._write_manifest(_hashes(own, new))

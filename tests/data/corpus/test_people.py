@@ -71,3 +71,16 @@ def test_the_reported_files(mirror, name):
 def test_a_scopus_overview(mirror):
     authors = opened(mirror / "cases/exports/overview-comma-authors.csv").papers["authors"]
     assert authors.explode().unique_counts().to_list() == [24] * 4
+
+
+@pytest.mark.parametrize("joiner", [";", " and "])
+def test_a_surname_of_several_words_keeps_its_given_names(joiner):
+    team = ["García López, José Luis", "Pérez Ruiz, Ana María"]
+    assert names(*team, *team, joiner.join(team)) == [team[:1], team[1:]] * 2 + [team]
+
+
+def test_so_it_does_where_everyone_writes_alone():
+    assert names("García López, José", "van der Berg, Ana") == [
+        ["García López, José"],
+        ["van der Berg, Ana"],
+    ]

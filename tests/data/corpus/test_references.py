@@ -15,7 +15,7 @@ def papers_citing(ids, join):
 
 
 @pytest.mark.parametrize("ids", IDS.values(), ids=IDS)
-@pytest.mark.parametrize("joiner", [";", ",", ", ", "|", " ", "\n", "\u00a0"])
+@pytest.mark.parametrize("joiner", [";", ",", ", ", "|", " ", "\n", "\u00a0", '", "', "\uff0c"])
 def test_references_however_they_are_joined(ids, joiner):
     assert citebench.build_corpus(papers_citing(ids, joiner.join)).citations.rows() == LINKS
 
@@ -50,3 +50,16 @@ def test_a_doi_with_a_semicolon_stays_whole_in_a_table_of_citations():
 
 def test_the_reported_file(mirror):
     assert opened(mirror / "cases/faults/refs_comma.csv").citations.height == 9832
+
+
+@pytest.mark.parametrize("joiner", [",", "|", " "])
+def test_most_references_may_be_ids_of_another_kind(joiner):
+    def join(ids):
+        return joiner.join([*ids, *(f"arXiv:1234.5678{number}" for number in range(9))])
+
+    assert citebench.build_corpus(papers_citing(IDS["DOIs"], join)).citations.rows() == LINKS
+
+
+def test_an_unknown_joiner_is_refused_although_single_references_match():
+    with pytest.raises(citebench.CitebenchError, match=r"several of the papers' ids.*'p1\+p2'"):
+        citebench.build_corpus(papers_citing(IDS["words"], "+".join))

@@ -153,6 +153,14 @@ def test_without_a_manifest_marked_pages_are_replaced_and_none_is_deleted():
     assert SPARE_TABLE.exists()
 
 
+def test_without_a_manifest_an_edited_page_is_kept_in_the_cache():
+    MANIFEST.unlink()
+    TABLE.write_text(read(TABLE) + "% my notes", encoding="utf-8")
+    citebench.leaderboard()
+    (copy,) = Path("cache/replaced").rglob(TABLE.name)
+    assert read(copy).endswith("% my notes")
+
+
 @pytest.mark.parametrize("writes", [0, 1, 4])
 def test_an_interrupted_run_leaves_pages_that_the_next_one_replaces(writes, monkeypatch):
     allowed = iter(range(writes))

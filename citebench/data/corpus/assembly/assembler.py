@@ -254,11 +254,7 @@ class Assembler:
         return counts
 
     def _last_full_year_of_graph(self, papers: pl.DataFrame, citations: pl.DataFrame) -> int:
+        kept, cited = full_year.by_year(papers), full_year.by_year(citations)
         # Papers after the last year that was asked for show that the source does not end there.
-        limits = [full_year.last_full_by_papers(self._years_seen)]
-        if self._filters.years:
-            limits.append(self._filters.years[1])
-        kept, cited = (
-            Counter[int](dict(table["year"].value_counts().rows())) for table in (papers, citations)
-        )
-        return min(*limits, full_year.last_year_with_references(kept, cited))
+        year = full_year.last_full_of_graph(self._years_seen, kept, cited)
+        return min(year, self._filters.years[1]) if self._filters.years else year

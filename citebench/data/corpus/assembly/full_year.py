@@ -10,6 +10,8 @@ from dataclasses import replace
 from datetime import date
 from math import sqrt
 
+import polars as pl
+
 from citebench.data.corpus.corpus import Corpus
 from citebench.errors import CitebenchError
 
@@ -19,7 +21,7 @@ _TELLING = 20
 # Papers beyond a gap are strays up to this share of a year before it.
 _STRAY_PAPERS = 0.2
 # A year with under this share of the papers of the one before holds only some dated ahead.
-_PAPERS_AHEAD = 0.05
+_PAPERS_AHEAD = 0.2
 # The share of the papers of the year before that a full year has: if only such a few follow it,
 # and otherwise.
 _FULL_PAPERS_BEFORE_FEW, _FULL_PAPERS = 0.85, 0.5
@@ -32,6 +34,26 @@ _LEAST_TREND, _GREATEST_TREND = 0.5, 1.1
 # Shares of the references that a year's papers would make at the rate of the years before.
 _REFERENCES_ENDED, _FULL_REFERENCES = 0.25, 0.7
 _YEARS_OF_A_RATE = 3
+
+
+def by_year(table: pl.DataFrame) -> Counter[int]:
+    """How many rows of a `table` have each `year`."""
+    return Counter(dict(table["year"].value_counts().rows()))
+
+
+def last_full_of_graph(seen: Counter[int], papers: Counter[int], citations: Counter[int]) -> int:
+    """The last full year, from each year's papers `seen`, `papers` kept, and their `citations`."""
+    year = min(last_full_by_papers(seen), last_year_with_references(papers, citations))
+    # A year may lack its references although a later one has them.
+    while _lacks_references(papers, citations, year):
+        year -= 1
+    return year
+
+
+def _lacks_references(papers: Counter[int], citations: Counter[int], year: int) -> bool:
+    earlier = [each for each in sorted(papers) if each < year and citations[each]]
+    expected = _rate(papers, citations, earlier) * papers[year]
+    return _falls_short(citations[year], expected, _REFERENCES_ENDED)
 
 
 def last_full_by_papers(papers: Counter[int]) -> int:
@@ -91,13 +113,20 @@ def _rate(papers: Counter[int], citations: Counter[int], years: list[int]) -> fl
 
 def last_full_by_counts(counts: Counter[int], last: int) -> int:
     """The last full year, given each year's sum of `counts`, which run to the year `last`."""
-    year = last - 1
+    year = _before_stray_counts(counts, last) - 1
     while True:
         few_follow = counts[year + 1] < _COUNTS_AHEAD * counts[year]
         least_share = _FULL_COUNTS_BEFORE_FEW if few_follow else _FULL_COUNTS
         if not _falls_short(counts[year], _expected(counts, year), least_share):
             return year
         year -= 1
+
+
+def _before_stray_counts(counts: Counter[int], last: int) -> int:
+    """The year `last`, or the one at which the counts end but for a few beyond an empty year."""
+    year = max((each for each in counts if each <= last and counts[each] >= _TELLING), default=last)
+    later = sum(counts[each] for each in range(year + 1, last + 1))
+    return year if not counts[year + 1] and 0 < later < _COUNTS_AHEAD * counts[year] else last
 
 
 def last_counted_year(counts: Counter[int], last: int) -> int:
@@ -109,6 +138,8 @@ def last_counted_year(counts: Counter[int], last: int) -> int:
 
 def _expected(counts: Counter[int], year: int) -> float:
     """The counts of a `year`, had the trend of the two before it gone on."""
+    if not (counts[year] or counts[year - 1]):  # one empty year must not excuse the next
+        return counts[max((each for each in +counts if each < year), default=year)]
     trend = sqrt(counts[year - 1] / counts[year - 3]) if counts[year - 3] else 1
     return counts[year - 1] * min(max(trend, _LEAST_TREND), _GREATEST_TREND)
 

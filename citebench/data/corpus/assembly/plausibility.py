@@ -2,6 +2,7 @@
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from citebench.data.corpus.corpus import Ints
 from citebench.data.corpus.references import look_like, loosely
@@ -13,6 +14,7 @@ _IF_RIGHT = "If the data is right as it is, import it with --trust (in Python, t
 # share of the papers. A field's own papers are often only 1% of what it cites.
 _FEW_OF_REFERENCES, _FEW_OF_PAPERS = 0.01, 0.05
 _MOST_MISSPELT = 0.05
+_PIECE_OF_AN_ID = r"\w+(?:[./-]\w+)*"
 # Fewer references than this say nothing of their form.
 _LEAST_FOR_A_FORM = 5
 
@@ -27,7 +29,14 @@ _SAMPLED_PAPERS = 10_000
 _MOST_ABSENT, _LISTED_UNCITED = 0.05, 3
 # Where it lists none, the absent are too many to be uncited if they are this share of all, and
 # this many times those with the fewest citations.
-_MOST_UNCITED, _MOST_TIMES_THE_LEAST_CITED, _LEAST_ABSENT = 0.4, 8, 30
+_MOST_UNCITED, _MOST_TIMES_THE_LEAST_CITED, _LEAST_ABSENT = 0.4, 5, 30
+# A whole year of this many papers is not uncited if the next or last has this share cited.
+_LEAST_COHORT, _CITED_NEIGHBOURS = 20, 0.5
+
+
+def almost_none(matched: int, total: int, papers: int) -> bool:
+    """Whether `matched` of the `total` references of so many `papers` are next to nothing."""
+    return matched < _FEW_OF_REFERENCES * total and matched < _FEW_OF_PAPERS * papers
 
 
 def check_matches(
@@ -38,8 +47,7 @@ def check_matches(
     `references` and `ids` are samples. Unless the corpus is a `whole`, it may be a sparse part of
     a dump, and references that have the form of its ids may all point outside.
     """
-    almost_none = matched < _FEW_OF_REFERENCES * total and matched < _FEW_OF_PAPERS * papers
-    if almost_none and (whole or _are_unlike(references, ids)):
+    if almost_none(matched, total, papers) and (whole or _are_unlike(references, ids)):
         citations = f"{total:,} citations"
         few = (
             f"Only {matched:,} of the {citations} join"
@@ -55,6 +63,7 @@ def check_matches(
         )
     if total - matched > _MOST_MISSPELT * total:
         _check_spelling(references, ids)
+        _check_parted(references, ids)
 
 
 def _are_unlike(references: pl.Series, ids: pl.Series) -> bool:
@@ -72,6 +81,20 @@ def _check_spelling(references: pl.Series, ids: pl.Series) -> None:
             f"About {len(misspelt) / len(references):.0%} of the references spell an id in another "
             f"way than its paper does, such as {misspelt[0]!r} for {meant!r}. Ids are text, so "
             f"write them alike. {_IF_RIGHT}"
+        )
+
+
+def _check_parted(references: pl.Series, ids: pl.Series) -> None:
+    """Cells with one reference match whatever joins the others, and would hide the loss."""
+    unknown = references.filter(~references.is_in(ids.implode()))
+    pieces = unknown.str.to_lowercase().str.extract_all(_PIECE_OF_AN_ID)
+    is_id = pl.element().is_in(ids.str.to_lowercase().implode())
+    joined = unknown.filter(pieces.list.eval(is_id).list.sum() > 1)
+    if len(joined) > _MOST_MISSPELT * len(references):
+        raise CitebenchError(
+            f"About {len(joined) / len(references):.0%} of the references match no paper, but hold "
+            f"several of the papers' ids, such as {first_few(joined[:1])}. Join a paper's "
+            f"references with semicolons. {_IF_RIGHT}"
         )
 
 
@@ -126,6 +149,7 @@ def check_all_counted(counts: pl.DataFrame, years: Ints, last: int, ids: pl.Seri
         least_cited = int((cited_totals == cited_totals.min(initial=np.inf)).sum())
         most = max(_LEAST_ABSENT, _MOST_TIMES_THE_LEAST_CITED * least_cited)
         too_many = share > _MOST_UNCITED and absent.sum() > most
+        too_many |= _lacks_a_cohort(years[old], listed[old])
         doubt = "Beside the counts of the others, these are too many to be uncited"
     if not too_many:
         return
@@ -134,3 +158,12 @@ def check_all_counted(counts: pl.DataFrame, years: Ints, last: int, ids: pl.Seri
         f"{ids.filter(absent)[0]!r}. {doubt}. Add their counts, write a 0 for each, or "
         f"leave these papers out. {_IF_RIGHT}"
     )
+
+
+def _lacks_a_cohort(years: Ints, listed: NDArray[np.bool_]) -> bool:
+    """Old papers fall out of use by degrees, so an abrupt end of the rows is one of the table."""
+    _, cohort, sizes = np.unique(years, return_inverse=True, return_counts=True)
+    shares = np.bincount(cohort, listed, len(sizes)) / sizes
+    telling = shares[sizes >= _LEAST_COHORT]
+    pairs = np.column_stack([telling[:-1], telling[1:]])
+    return bool(((pairs.min(axis=1) == 0) & (pairs.max(axis=1) >= _CITED_NEIGHBOURS)).any())

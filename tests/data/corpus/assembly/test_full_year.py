@@ -22,6 +22,7 @@ def from_2000(numbers):
         ([30, 30, 30, 0, 0, 1, 1], 2001),  # two of them
         ([30, 30, 8, 1], 2001),  # papers dated ahead
         ([50, 50, 35, 1], 2001),
+        ([120, 125, 79, 5], 2001),
         ([30, 30, 30, 1], 2002),
         ([30, 30, 25, 9], 2002),
         ([1, 0, 1, 0, 1], 2003),  # every other year
@@ -110,3 +111,19 @@ def test_the_reported_early_citation_changes_nothing(mirror):
         for name in ("mid2026", "mid2026_one_early_citation")
     )
     assert early.fingerprint() == plain.fingerprint()
+
+
+@pytest.mark.parametrize(
+    ("counts", "expected"),
+    [
+        ([100, 100, 100, 100, 0, 0, 1], 2002),  # as if the counts ended in 2003
+        ([100, 100, 100, 100, 0, 0, 100], 2003),
+    ],
+)
+def test_years_without_a_count_are_not_full(counts, expected):
+    assert full_year.last_full_by_counts(from_2000(counts), 2006) == expected
+
+
+def test_a_year_without_references_is_not_full_although_the_next_has_them():
+    papers = from_2000([30] * 6)
+    assert full_year.last_full_of_graph(papers, papers, from_2000([0, 90, 90, 90, 0, 90])) == 2003

@@ -114,3 +114,23 @@ def test_counts_without_zeros_may_not_lack_most_papers(small):
 def test_the_reported_files(mirror, name, message):
     with pytest.raises(CitebenchError, match=message):
         opened(mirror / "cases/faults" / name)
+
+
+def test_counts_without_zeros_that_lack_the_oldest_year_are_refused():
+    corpus = citebench.simulate(900, years=10)
+    oldest = corpus.papers.filter(year=2011)["id"]
+    cited = yearly_counts(corpus).filter(pl.col("count") > 0)
+    assert citebench.build_corpus(corpus.papers, counts=cited).counted == (2012, 2020)
+    with pytest.raises(CitebenchError, match="too many to be uncited"):
+        citebench.build_corpus(
+            corpus.papers, counts=cited.filter(~pl.col("id").is_in(oldest.implode()))
+        )
+
+
+def test_half_the_papers_are_missed_without_the_zeros_too(mirror):
+    papers, counts = (
+        pl.read_csv(mirror / f"cases/faults/half_counts/{name}.csv")
+        for name in ("papers", "counts")
+    )
+    with pytest.raises(CitebenchError, match="lack 897 of the 1,500 papers"):
+        citebench.build_corpus(papers, counts=counts.filter(pl.col("count") > 0))
