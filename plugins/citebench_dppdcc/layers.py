@@ -1,6 +1,5 @@
 """The layers inside a snapshot. Each is built for one position, and runs once it is stacked."""
 
-
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import leaky_relu

@@ -115,7 +115,7 @@ class Window:
 
     def __init__(self, views: list[History]) -> None:
         self._length = len(views[0].snapshots)
-        self._targets = len(views[0].targets)
+        self._target_count = len(views[0].targets)
         self._years = []
         numbers = []
         for position in range(self._length):
@@ -123,14 +123,14 @@ class Window:
                 if snapshot := view.snapshots[position]:
                     places = np.flatnonzero(view.targets < len(snapshot.graph))
                     self._years.append(_Year(position, snapshot, view.targets[places], places))
-                    numbers.append(number * self._targets + places)
+                    numbers.append(number * self._target_count + places)
         years, targets = self._years, np.concatenate(numbers)
         self.states = self._rows(len(year.targets) for year in years)
         self.ages = np.concatenate([age_classes(year.snapshot, year.targets) for year in years])
         self.readout = Edges.side_by_side(
             [year.snapshot.readout.take(year.places) for year in years]
         )
-        self.to_targets = Edges.one_each(targets, len(views) * self._targets).reverse()
+        self.to_targets = Edges.one_each(targets, len(views) * self._target_count).reverse()
         self.peers = self.to_targets.take(targets)
 
         sizes = {
@@ -177,7 +177,10 @@ class Window:
     def _join(
         self, depth: int, inputs: dict[str, list[int]]
     ) -> tuple[Messages, dict[str, list[int]]]:
-        """The messages at one `depth`, and from each snapshot's numbers of `inputs`, of outputs."""
+        """The messages at one `depth`, and each snapshot's number of outputs of each kind.
+
+        `inputs` has the same numbers for the layer's input.
+        """
         blocks = [year.snapshot.blocks[depth] for year in self._years]
         own, outputs, sizes = {}, {}, {}
         for kind, input_sizes in inputs.items():
@@ -192,10 +195,10 @@ class Window:
             relation: Edges.side_by_side([block.edges[relation] for block in blocks])
             for relation in blocks[0].edges
         }
-        groups = self._rows(inputs[PAPER]), outputs[PAPER]
+        papers = self._rows(inputs[PAPER])
         origins = own[PAPER].numbers[outputs[PAPER].numbers]
         citations = {
-            relation: Citations.of(edges.pop(relation), *groups, origins)
+            relation: Citations.of(edges.pop(relation), papers, outputs[PAPER], origins)
             for relation in (REFERENCES, CITERS)
         }
         read = self._leading(sizes[PAPER], [year.snapshot.readout.senders for year in self._years])
@@ -207,7 +210,7 @@ class Window:
             return None
         owners, states = [], 0
         for year, size in zip(self._years, papers, strict=True):
-            state_of_target = np.empty(self._targets, np.int32)
+            state_of_target = np.empty(self._target_count, np.int32)
             state_of_target[year.places] = np.arange(states, states + len(year.places))
             owners.append(state_of_target.take(year.snapshot.owners[:size]))
             states += len(year.places)

@@ -180,12 +180,15 @@ class NormAndActivate(Function):
 
 
 def as_array(tensor: Tensor | None) -> Any:
-    """A `tensor` as kernels take it: contiguous, and with bfloat16 as uint16. None stays None."""
+    """A `tensor` as kernels take it: contiguous, and with bfloat16 as uint16. None stays None.
+
+    It is for use inside a `Function`, where torch records no gradient.
+    """
     if tensor is None:
         return None
     if tensor.dtype == torch.bfloat16:
-        tensor = tensor.detach().view(torch.uint16)
-    return (tensor.detach() if tensor.requires_grad else tensor).contiguous().numpy()
+        tensor = tensor.view(torch.uint16)
+    return tensor.contiguous().numpy()
 
 
 def _gather(edges: Edges, x: Tensor, weights: Any, base: Tensor | None) -> Tensor:

@@ -106,7 +106,7 @@ class Rows:
             What the sums start from, and the edges by which each row gets one row of that.
             Without edges, `start` has a row for each of these.
         slope
-            That of the LeakyReLU, above 0. At 1 there is none.
+            That of the LeakyReLU, above 0 and at most 1, where it changes nothing.
         """
         if start is None:
             start, from_start = weight.new_zeros(weight.shape[:2]), self.alone.from_groups

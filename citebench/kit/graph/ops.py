@@ -66,9 +66,9 @@ def additive_scores(
 ) -> Tensor:
     """GATv2's score for each of the `edges`: `a . lrelu(keys_j + queries_i)`, at this `slope`.
 
-    `keys` are the senders', `queries` the receivers', and `a` has a row for each head. With
-    `groups`, separate graphs have separate vectors: `a` is groups x heads x channels, and the two
-    arrays name the group of each sender and of each receiver.
+    `keys` are the senders', `queries` the receivers', and `a` has a row for each head. The slope is
+    at most 1. With `groups`, separate graphs have separate vectors: `a` is groups x heads x
+    channels, and the two arrays name the group of each sender and of each receiver.
     """
     _check_rows(edges, keys, queries, None)
     if groups is None:

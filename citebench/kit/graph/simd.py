@@ -6,6 +6,8 @@ price is that a kernel is compiled, and cached, once for each `layout`.
 
 Rows hold float32. They take `+`, `-`, `*` and `/` with rows and with numbers. An array of uint16
 is read and written as bfloat16, which numpy lacks. Nothing here checks bounds.
+
+numba renews a cached kernel only when its own file changes. After a change here, delete the caches.
 """
 
 import operator
