@@ -190,7 +190,7 @@ class NeuralModel(TrainedModel, Generic[Source, Inputs]):
                 settings.text, settings.text_width, cut, str(self.device), settings.precision
             )
             self.notes.details["text"] = self.text.name
-        if self.text.checkpoint:
+        if self.text.encoder and self.text.checkpoint:
             self.notes.details["text_precision"] = self.text.encoder.precision
         self.notes.pretrained = self.text.checkpoint
 

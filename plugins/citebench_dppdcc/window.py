@@ -47,11 +47,12 @@ class Citations:
         receivers, copied = _distinct(origins[hearers], edges.senders)
         are_same = np.array_equal(copied, np.arange(len(copied)))
         copies = None if are_same else Edges.one_each(copied, len(receivers))
+        ptr = edges.ptr[np.append(hearers, edges.receivers)]
         return cls(
             inputs.subset(senders),
             inputs.subset(receivers),
             Rows(outputs.subset(hearers).sizes, copies),
-            Edges(np.append(edges.ptr[hearers], edges.ptr[-1]), src, len(senders), edges.values),
+            Edges(ptr, src, len(senders), edges.values),
             _at_most_one_each(hears),
         )
 

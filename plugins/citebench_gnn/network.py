@@ -89,7 +89,7 @@ class Network(nn.Module):
             nodes[PAPER] = nodes[PAPER] + self.counts(counts.to(nodes[PAPER].device, torch.float32))
         for layer, block in zip(self.layers, snapshot.blocks, strict=True):
             nodes = layer(block, nodes)
-        return aggregate(snapshot.readout, nodes[PAPER])
+        return aggregate(snapshot.readout, nodes[PAPER]).float()
 
 
 def _convolution(relation: Relation, settings: GnnSettings) -> nn.Module:

@@ -88,7 +88,10 @@ def additive_scores(
 
 
 def dot_scores(edges: Edges, keys: Tensor, queries: Tensor, heads: int) -> Tensor:
-    """For each of the `edges`, the product `keys_j . queries_i` in each of so many `heads`."""
+    """For each of the `edges`, its sender's `keys` times its receiver's `queries`.
+
+    There is a product for each of so many `heads`. Shape: (edges, heads).
+    """
     _check_rows(edges, keys, queries, None)
     _check_heads(keys, heads)
     if keys.device.type in FUSED_DEVICES:
