@@ -218,7 +218,7 @@ class Window:
         return Edges.one_each(np.concatenate(owners), states)
 
 
-def _distinct(rows: Ints, total: int) -> tuple[Ints, Ints]:
+def _distinct(rows: Ints, total: int) -> tuple[Ints, NDArray[np.int32]]:
     """The distinct `rows`, which are below `total`, ascending; and each row's place among them."""
     is_used = np.zeros(total, np.bool_)
     is_used[rows] = True
