@@ -42,11 +42,20 @@ def blame(what: str, kind: type[CitebenchError] = CitebenchError) -> Iterator[No
     except (Exception, SystemExit) as error:
         if isinstance(error, CitebenchError) and not isinstance(error, CallError):
             raise
+        if _is_interruption(error):
+            raise KeyboardInterrupt from None
         place, cause = _place_of(error), " ".join(str(error).split())
         raise kind(
             f"{what} with {type(error).__name__}: {cause} "
             f"({Path(place.filename).name}, line {place.lineno})"
         ) from error
+
+
+def _is_interruption(error: BaseException | None) -> bool:
+    """Ctrl-C inside compiled code, such as numba's, arrives as the cause of a `SystemError`."""
+    while error is not None and not isinstance(error, KeyboardInterrupt):
+        error = error.__cause__
+    return error is not None
 
 
 def _place_of(error: BaseException) -> traceback.FrameSummary:
