@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from citebench._support.arguments import checked
 from citebench._support.files import user_path
@@ -24,7 +25,6 @@ _FROM_THE_DATA = (
     "simulated",
     "years",
     "targets",
-    "data_facts",
     "data_credit",
 )
 _TOLERANCE = 1e-9
@@ -120,6 +120,12 @@ def _with_first_validation(test: Task) -> Task:
     return test
 
 
+def _from_the_data(result: Result) -> dict[str, Any]:
+    # Another release's reader may build the same corpus, and count what it dropped in another way.
+    facts = {name: fact for name, fact in result.data_facts.items() if name != "dropped_citations"}
+    return {name: getattr(result, name) for name in _FROM_THE_DATA} | {"data_facts": facts}
+
+
 def _check(result: Result, reopen: Reopen) -> None:
     options = Options(
         result.protocol,
@@ -130,10 +136,12 @@ def _check(result: Result, reopen: Reopen) -> None:
         result.data_facts.get("last_full_year"),
     )
     problem, expected = reopen(result.task, result.data, options, "scored" in result.years)
-    for name in _FROM_THE_DATA:
-        recorded, actual = getattr(result, name), getattr(expected, name)
-        if recorded != actual:
-            raise CitebenchError(f"Its {name} is {recorded}, but the task and data give {actual}.")
+    actual = _from_the_data(expected)
+    for name, recorded in _from_the_data(result).items():
+        if recorded != actual[name]:
+            raise CitebenchError(
+                f"Its {name} is {recorded}, but the task and data give {actual[name]}."
+            )
     if any(result.settings.get(name) != value for name, value in result.changed_settings.items()):
         raise CitebenchError("Its changed_settings are not among its settings.")
     stored, truth = result.table(), problem.cached_truth

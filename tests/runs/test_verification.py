@@ -1,5 +1,6 @@
 """tests/cli/test_boards.py has the edits that `verify` catches."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -26,3 +27,21 @@ def test_a_fresh_result_is_right(task, options):
 def test_a_validation_result_of_the_first_release_is_right():
     """`released` holds what 0.1.0 stored for `--split valid` on `demo`."""
     assert list(citebench.verify(Path(__file__).with_name("released")).values()) == [None]
+
+
+def test_facts_of_the_data_must_agree_except_for_what_was_dropped():
+    citebench.run("impact", "mean")
+    (path,) = citebench.verify("results")
+    record = json.loads(path.read_bytes())
+    record["data_facts"]["dropped_citations"]["unknown_id"] += 1
+    path.write_text(json.dumps(record))
+    assert fault() is None
+    record["data_facts"]["papers"] += 1
+    path.write_text(json.dumps(record))
+    assert fault().startswith("Its data_facts is")
+
+
+@pytest.mark.slow
+def test_every_result_on_the_boards_is_right(real_data):
+    faults = citebench.verify(Path(__file__).parents[2] / "leaderboards")
+    assert set(faults.values()) == {None}

@@ -27,8 +27,8 @@ def read(folder: Path) -> Corpus:
         .join(tracks, on="id", how="left")
         .with_columns(venue=pl.coalesce("track", "file"))
     )
-    cited = pl.col("citedPapers").str.split(";")
-    references = listed.select(citing="id", cited=cited).explode("cited")
+    # As lists, since text would be parted again at the space in a few damaged DOIs.
+    references = listed.select(citing="id", cited=pl.col("citedPapers").str.split(";"))
     return build_corpus(papers, references.drop_nulls())
 
 

@@ -19,6 +19,13 @@ def test_fingerprints(real_data, name):
     assert citebench.open_dataset(name).corpus.fingerprint() == FINGERPRINTS[name]
 
 
+def test_each_reference_of_vispub_is_kept_or_dropped_once(real_data):
+    """The file's cells hold 89,032 references. Four have a space inside."""
+    corpus = citebench.open_dataset("vispub").corpus
+    dropped = corpus.dropped.unknown_id + corpus.dropped.self_citation + corpus.dropped.duplicate
+    assert corpus.citations.height + dropped == 89_032
+
+
 @pytest.mark.parametrize(
     ("name", "papers", "citations", "years"),
     [
