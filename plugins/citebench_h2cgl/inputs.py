@@ -7,7 +7,7 @@ import numpy as np
 
 from citebench import Floats, Ints
 from citebench.kit.graph.edges import Edges, number_distinct
-from citebench.kit.graph.schema import PAPER
+from citebench.kit.graph.schema import PAPER, VENUE
 from citebench.kit.graph.snapshot import Snapshot
 
 _NODE_BITS = 32
@@ -54,12 +54,15 @@ class Inputs:
 def _vector_keys(kind: str, snapshot: Snapshot) -> Ints:
     """Equal keys mean equal vectors, also across years.
 
-    A node keeps its number from year to year. One that is no paper has the mean of its papers,
-    so its vector stays until it gains a paper.
+    Papers, authors and years keep their numbers from year to year. A node that is no paper has the
+    mean of its papers, so its vector stays until it gains one. Venues are numbered anew each year,
+    since an older paper may get its venue late.
     """
     nodes = snapshot.inputs[kind].astype(np.int64)
     if kind == PAPER:
         return nodes
+    if kind == VENUE.name:
+        return snapshot.graph.year << _NODE_BITS | nodes
     starts = snapshot.graph.edges[PAPER, kind].ptr
     papers = (starts[nodes + 1] - starts[nodes]).astype(np.int64)
     return papers << _NODE_BITS | nodes

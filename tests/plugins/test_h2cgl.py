@@ -8,12 +8,16 @@ import torch
 from citebench.kit import dense
 from citebench.kit.devices import autocast
 from citebench.kit.graph import ops
-from citebench.kit.graph.timeline import YearGraph
+from citebench.kit.graph.selection import select
+from citebench.kit.graph.snapshot import separate_subgraphs
+from citebench.kit.graph.timeline import Timeline, YearGraph
 from citebench.testing.corpora import tangled
 from citebench_h2cgl import sharing
+from citebench_h2cgl.inputs import Inputs
 from citebench_h2cgl.model import H2cgl
 from citebench_h2cgl.negatives import Negatives
 from citebench_h2cgl.network import Network
+from tests.data.sources import corpus_of
 from tests.literal import h2cgl as literal
 from tests.literal.compare import Pair
 from tests.literal.graphs import Year
@@ -65,6 +69,16 @@ def test_they_are_equal_in_the_plain_torch_of_other_devices(monkeypatch):
     pair = Pair(H2cgl, TINY, tangled(0))
     (part,) = pair.parts(TARGETS, np.random.default_rng(0))
     pair.assert_same_gradients(pair.model.loss(part), literal.batch_loss(pair, part))
+
+
+def test_a_venue_that_comes_late_does_not_take_the_vector_of_another():
+    """Venue K is number 0 in 2001. In 2002 an earlier row gets venue J, which takes that number."""
+    corpus = corpus_of([2000, 2000, 2003], venue=["J", "K", None], venue_year=[2002, None, None])
+    graphs = Timeline(corpus, np.array([[1], [2], [3]], np.float32)).window(2002, 2)
+    snapshots = [separate_subgraphs(select(graph, np.array([0]), 5), 2) for graph in graphs]
+    inputs = Inputs.of("venue", snapshots)
+    earlier, *later = inputs.vectors[inputs.terms.src[::2], 0]
+    assert (earlier, sorted(later)) == (2, [1, 2])
 
 
 def test_a_corpus_without_venues_gives_the_literal_loss():
