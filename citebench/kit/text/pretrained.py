@@ -14,7 +14,8 @@ from citebench.kit.text.encoder import TextEncoder
 # That of MiniLM. Loading a checkpoint to learn its own would take seconds, even with all cached.
 _USUAL_WIDTH = 384
 # The states of this many tokens stay in a core's cache. Faster products need more to keep busy.
-_TOKENS_FOR_A_THREAD = 512
+# A batch's size moves a vector's last digits, so it must not depend on the number of threads.
+_TOKENS_IN_FLOAT32 = 512
 
 
 class PretrainedEncoder(TextEncoder):
@@ -66,5 +67,5 @@ class PretrainedEncoder(TextEncoder):
 
     def _tokens_at_once(self) -> int:
         if self._device.type == "cpu" and self.precision == "float32":
-            return min(_TOKENS_FOR_A_THREAD * torch.get_num_threads(), TOKENS_AT_ONCE)
+            return _TOKENS_IN_FLOAT32
         return TOKENS_AT_ONCE
