@@ -8,9 +8,9 @@ from typing import TypeVar
 
 import msgspec
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from citebench._support.compiled import compiled
 from citebench.data.corpus import Ints
 from citebench.data.formats.files import open_file, reading
 from citebench.errors import CitebenchError
@@ -91,7 +91,7 @@ def blocks(path: Path, size: int | None = None) -> Iterator[RecordBlock]:
                 yield RecordBlock(path, content, spans)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _find_records(text: NDArray[np.uint8], line: int, ended: bool) -> tuple[Ints, int, int]:
     """The spans, and the place and line of the unfinished rest. The decoder finds any fault."""
     spans = np.empty((_FIRST_SPANS, 4), np.int64)
@@ -113,7 +113,7 @@ def _find_records(text: NDArray[np.uint8], line: int, ended: bool) -> tuple[Ints
     return spans[:found], place, line
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _string_end(text: NDArray[np.uint8], start: int) -> int:
     """The closing quote, or the line break of a string that has none. Most of a file is strings."""
     escaped = -1
@@ -126,7 +126,7 @@ def _string_end(text: NDArray[np.uint8], start: int) -> int:
     return len(text)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _record_end(text: NDArray[np.uint8], start: int) -> tuple[int, int, int]:
     """Where a record ends, its line breaks and its depth. Blanks the wrappers of numbers."""
     place = start
@@ -159,7 +159,7 @@ def _record_end(text: NDArray[np.uint8], start: int) -> tuple[int, int, int]:
     return size, lines, deepest
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _begins_record(text: NDArray[np.uint8], place: int) -> bool:
     """Whether a line opens with a brace, or with a comma and a brace."""
     if place + 2 > len(text):
@@ -167,7 +167,7 @@ def _begins_record(text: NDArray[np.uint8], place: int) -> bool:
     return text[place] == _OPEN or (text[place] == _COMMA and text[place + 1] == _OPEN)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _blank_wrapper(text: NDArray[np.uint8], place: int) -> None:
     if place + _LONG_WRAPPER <= len(text) and (text[place : place + len(_NUMBER)] == _NUMBER).all():
         for length in (_SHORT_WRAPPER, _LONG_WRAPPER):

@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy import sparse
 
+from citebench._support.compiled import compiled
 from citebench.data.corpus import Floats, Ints
 
 # An odd multiplier that spreads keys over a hash table, and that table's least size.
@@ -135,7 +135,7 @@ def number_distinct(keys: Ints) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     return _number_distinct(keys.astype(np.int64, copy=False))
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _number_distinct(keys: Ints) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     size = _LEAST_SLOTS
     while size < 2 * len(keys):
@@ -155,7 +155,7 @@ def _number_distinct(keys: Ints) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     return numbers, firsts[:count]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _transpose(
     ptr: Ints, src: Ints, senders: int
 ) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]]:
@@ -174,7 +174,7 @@ def _transpose(
     return starts[:-1], receivers, positions
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _take(ptr: Ints, receivers: Ints, most: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     starts = np.zeros(len(receivers) + 1, np.int32)
     for index, receiver in enumerate(receivers):

@@ -12,12 +12,12 @@ exactly.
 """
 
 import numpy as np
-from numba import njit
 
 from citebench.data.corpus import Floats, Ints
 from citebench.kit.graph.simd import (
     Layout,
     head_sums,
+    kernel,
     leaky_relu,
     load,
     load_heads,
@@ -28,10 +28,8 @@ from citebench.kit.graph.simd import (
     zeros,
 )
 
-_kernel = njit(cache=True, nogil=True, error_model="numpy")
 
-
-@_kernel
+@kernel
 def gather(
     start: int,
     stop: int,
@@ -54,7 +52,7 @@ def gather(
         store(out, i, total)
 
 
-@_kernel
+@kernel
 def scatter(ptr: Ints, src: Ints, x: Floats, out: Floats, shape: Layout) -> None:
     """Add `x_i` to `out_j`. It writes the senders' rows, so it cannot be divided among threads."""
     for i in range(len(ptr) - 1):
@@ -62,7 +60,7 @@ def scatter(ptr: Ints, src: Ints, x: Floats, out: Floats, shape: Layout) -> None
             store(out, src[edge], load(out, src[edge], shape) + load(x, i, shape))
 
 
-@_kernel
+@kernel
 def dot(
     start: int,
     stop: int,
@@ -79,7 +77,7 @@ def dot(
             store(out, edge, head_sums(load(sent, src[edge], shape) * load(received, i, shape)))
 
 
-@_kernel
+@kernel
 def score(
     start: int,
     stop: int,
@@ -102,7 +100,7 @@ def score(
             store(out, edge, head_sums(active * load(a, group, shape)))
 
 
-@_kernel
+@kernel
 def score_gradient(
     start: int,
     stop: int,
@@ -134,7 +132,7 @@ def score_gradient(
         store(out, i, total * load(a, group, shape))
 
 
-@_kernel
+@kernel
 def subtract_peaks(ptr: Ints, scores: Floats, out: Floats, shape: Layout) -> None:
     """Set `out` to each of the `scores` less the largest of its receiver."""
     for i in range(len(ptr) - 1):
@@ -145,7 +143,7 @@ def subtract_peaks(ptr: Ints, scores: Floats, out: Floats, shape: Layout) -> Non
             store(out, edge, load(scores, edge, shape) - peak)
 
 
-@_kernel
+@kernel
 def normalise(ptr: Ints, weights: Floats, shape: Layout) -> None:
     """Scale the `weights` of each receiver to sum to 1, in place."""
     for i in range(len(ptr) - 1):
@@ -156,7 +154,7 @@ def normalise(ptr: Ints, weights: Floats, shape: Layout) -> None:
             store(weights, edge, load(weights, edge, shape) / total)
 
 
-@_kernel
+@kernel
 def softmax_gradient(ptr: Ints, weights: Floats, grad: Floats, out: Floats, shape: Layout) -> None:
     """Set `out` to the scores' gradient, from the `grad` of their softmax `weights`."""
     for i in range(len(ptr) - 1):
@@ -167,7 +165,7 @@ def softmax_gradient(ptr: Ints, weights: Floats, grad: Floats, out: Floats, shap
             store(out, edge, load(weights, edge, shape) * (load(grad, edge, shape) - expected))
 
 
-@_kernel
+@kernel
 def norm_and_activate(
     x: Floats,
     gain: Floats,
@@ -189,7 +187,7 @@ def norm_and_activate(
         store(out, i, active if base is None else active + load(base, i, shape))
 
 
-@_kernel
+@kernel
 def norm_gradient(
     x: Floats,
     gain: Floats,

@@ -8,10 +8,9 @@ from `ptr[g]` to `ptr[g + 1]`, and `shape` is the `tile` of the result's width.
 import math
 
 import numpy as np
-from numba import njit
 
 from citebench.data.corpus import Floats, Ints
-from citebench.kit.graph.simd import Layout, layout, leaky_relu, load, prefetch, store
+from citebench.kit.graph.simd import Layout, kernel, layout, leaky_relu, load, prefetch, store
 
 # Six rows of 16 sums, with the factors of one step, fill the 16 vector registers of AVX2.
 _TILE_ROWS = 6
@@ -23,7 +22,6 @@ _LINE = 16
 _SHORT_ROW = 64
 # An array with the numbers of some of its rows.
 Picked = tuple[Floats, Ints]
-_kernel = njit(cache=True, nogil=True, error_model="numpy")
 
 
 def tile(width: int) -> Layout:
@@ -31,7 +29,7 @@ def tile(width: int) -> Layout:
     return layout(math.gcd(width, _TILE_COLUMNS))
 
 
-@_kernel
+@kernel
 def multiply(
     first: int,
     last: int,
@@ -58,7 +56,7 @@ def multiply(
         _product((x[0], x[1][rows]), terms, starts, slope, results, shape)
 
 
-@_kernel
+@kernel
 def matrix_gradient(
     first: int, last: int, ptr: Ints, x: Picked, grad: Floats, out: Floats, shape: Layout
 ) -> None:
@@ -77,7 +75,7 @@ def matrix_gradient(
             _product((block.T, wanted), terms, total, 1.0, total, shape)
 
 
-@_kernel
+@kernel
 def _product(
     left: Picked, terms: Floats, start: Picked, slope: float, out: Picked, shape: Layout
 ) -> None:
@@ -118,7 +116,7 @@ def _product(
             store(results, result_at[5] + column, leaky_relu(f, slope))
 
 
-@_kernel
+@kernel
 def _six(rows: Ints, first: int, scale: int) -> tuple[int, int, int, int, int, int]:
     """Six `rows` from the `first`, times a `scale`. Past the end, the last one is repeated."""
     end = len(rows) - 1
@@ -132,7 +130,7 @@ def _six(rows: Ints, first: int, scale: int) -> tuple[int, int, int, int, int, i
     )
 
 
-@_kernel
+@kernel
 def _tiles(matrix: Picked, shape: Layout) -> Floats:
     """A copy of some rows, in the order in which they are read. Shape: (tiles, rows, columns)."""
     array, rows = matrix
@@ -145,7 +143,7 @@ def _tiles(matrix: Picked, shape: Layout) -> Floats:
     return copy
 
 
-@_kernel
+@kernel
 def _turned_tiles(matrix: Floats, shape: Layout) -> Floats:
     """The `_tiles` of the transpose of a whole `matrix`."""
     columns, depth = len(shape[0]), matrix.shape[1]

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from enum import IntFlag
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from citebench._support.compiled import compiled
 from citebench.data.corpus import Floats, Ints
 from citebench.kit.graph.edges import Edges
 from citebench.kit.graph.schema import CITERS, REFERENCES
@@ -100,7 +100,7 @@ def select(
     return Selection(graph, Edges(ptr, papers, len(graph), roles))
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _select(
     targets: Ints,
     reference_ptr: Ints,
@@ -155,7 +155,7 @@ def _select(
     return ptr, papers[:size], roles[:size]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _induce(
     member_ptr: Ints, papers: Ints, reference_ptr: Ints, references: Ints
 ) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]]:

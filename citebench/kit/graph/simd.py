@@ -6,19 +6,20 @@ price is that a kernel is compiled, and cached, once for each `layout`.
 
 Rows hold float32. They take `+`, `-`, `*` and `/` with rows and with numbers. An array of uint16
 is read and written as bfloat16, which numpy lacks. Nothing here checks bounds.
-
-numba renews a cached kernel only when its own file changes. After a change here, delete the caches.
 """
 
 import operator
 from collections.abc import Callable, Sequence
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
+
+from citebench._support.compiled import compiled
 
 Layout = tuple[tuple[bool, ...], ...]
 _FLOAT, _INT = ir.FloatType(), ir.IntType(32)
@@ -30,6 +31,11 @@ _READ_DATA_SOON = _INT(0), _INT(3), _INT(1)
 _HALF_BITS = 16
 _BELOW_HALF_A_STEP = 0x7FFF
 _BFLOAT16_NAN = 0x7FC0
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile a `function` that works on rows. As in numpy, it may divide by zero."""
+    return compiled(function, inlines=Path(__file__), error_model="numpy")
 
 
 @cache

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 import numpy as np
-from numba import njit
 
+from citebench._support.compiled import compiled
 from citebench.data.corpus import Corpus, Floats, Ints
 from citebench.kit.graph.edges import Edges
 from citebench.kit.graph.schema import (
@@ -122,7 +122,7 @@ def _references(cut: Corpus) -> Edges:
     return replace(cites, values=_strengths(cites.ptr, cites.src, citer_counts))
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _strengths(ptr: Ints, cited: Ints, citer_counts: Ints) -> Floats:
     # Where a cites b and both cite c, (a, b) share a reference and (b, c) share a citer. So one
     # pass over reference lists counts both, and never walks the long citer list of a hub.
