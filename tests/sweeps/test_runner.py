@@ -149,6 +149,7 @@ def test_ctrl_c_starts_no_further_run():
 
 
 def test_an_edited_plugin_is_not_current(register, monkeypatch, tmp_path):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")  # the model reads it
     monkeypatch.syspath_prepend(tmp_path)
     register("models", citebench.ModelSpec("level", "models:Level", task="impact"))
     citebench.run("impact", "level")
