@@ -1,6 +1,5 @@
 """numba's compiler, with a cache that the processes of a sweep can share."""
 
-import hashlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -8,6 +7,8 @@ from typing import Any
 from filelock import FileLock
 from numba import njit
 from numba.core.caching import FunctionCache
+
+from citebench._support.files import content_hash
 
 
 def compiled(function: Callable[..., Any], inlines: Path | None = None, **options: Any) -> Any:
@@ -31,7 +32,7 @@ class _SharedCache(FunctionCache):  # type: ignore[misc]
 
     def __init__(self, function: Callable[..., Any], inlines: Path | None) -> None:
         super().__init__(function)
-        self._inlined = hashlib.sha256(inlines.read_bytes()).hexdigest() if inlines else None
+        self._inlined = content_hash(inlines) if inlines else None
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         with self._lock():
