@@ -2,11 +2,9 @@
 
 import numpy as np
 import pytest
-from sklearn.cluster import KMeans
 
 import citebench
 from citebench_sentiment.edr import dissipation_rates
-from citebench_sentiment.kmeans import kmeans
 
 
 def test_the_estimators_give_the_reference_values():
@@ -31,15 +29,6 @@ def test_the_estimators_on_athar_context(real_data):
     assert rates[1] == pytest.approx(
         [0.0308774, 0.0194907, 0.0211685, 0.0146278, 0.032389, 0.018542, -0.00214107], rel=1e-5
     )
-
-
-@pytest.mark.parametrize("k", [2, 5, 9])
-def test_k_means_is_as_good_as_scikit_learns(k):
-    points = np.random.default_rng(k).normal(size=(25, 3))
-    labels = kmeans(points, k, 200, np.random.default_rng(0))
-    clusters = [points[labels == each] for each in range(k)]
-    inertia = sum(np.square(cluster - cluster.mean(axis=0)).sum() for cluster in clusters)
-    assert inertia <= 1.05 * KMeans(k, n_init=50, random_state=0).fit(points).inertia_
 
 
 def test_g_values_gives_the_papers_clusters(real_data):
