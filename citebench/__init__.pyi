@@ -29,7 +29,9 @@ from .hooks import hookimpl as hookimpl
 from .metrics import Metric as Metric
 from .model import Context as Context
 from .model import Model as Model
+from .model import Range as Range
 from .model import Settings as Settings
+from .model import Space as Space
 from .registry import Registry as Registry
 from .reports.boards import compare as compare
 from .reports.boards import leaderboard as leaderboard

@@ -11,6 +11,7 @@ import pluggy
 
 hookimpl = pluggy.HookimplMarker("citebench")
 Holds = Literal["corpus", "documents", "sentiments"]
+Need = Literal["graph", "text"]
 _hookspec = pluggy.HookspecMarker("citebench")
 
 
@@ -45,6 +46,9 @@ class ModelSpec(Spec):
         Raise it when the predictions change. An outside plugin's source is hashed as well.
     opens_versions
         Earlier versions whose saved forecasters this one still opens.
+    needs
+        What a corpus must have for it: a `graph` of citations among its papers, or `text`. A run
+        on one without is refused, and a sweep skips it.
     pretrained
         Whether it starts from a checkpoint that may have seen later years.
     kind
@@ -58,6 +62,7 @@ class ModelSpec(Spec):
     task: str | Sequence[str]
     version: str = "1"
     opens_versions: Sequence[str] = ()
+    needs: Sequence[Need] = ()
     pretrained: bool = False
     kind: Literal["baseline", "published", "variant", "original"] = "original"
     paper: str = ""
@@ -134,6 +139,9 @@ class DatasetSpec(Spec):
         The last year whose citations are complete.
     horizon, test_year
         The defaults of the forecasting tasks.
+    first_test_year
+        Where it is tested in several years, the first. The `valid` split then takes it by default,
+        and so scores none of them.
     cohorts
         How many years of new papers `cold-start` tests, up to the test year.
     mirror_folder
@@ -148,6 +156,7 @@ class DatasetSpec(Spec):
     last_full_year: int | None = None
     horizon: int | None = None
     test_year: int | None = None
+    first_test_year: int | None = None
     cohorts: int = 1
     mirror_folder: str | None = None
     credit: str = ""

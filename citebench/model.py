@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import NoneType, UnionType
@@ -16,6 +16,28 @@ from citebench._support.files import user_path
 from citebench.errors import CitebenchError, unknown_name
 
 
+@dataclass(frozen=True)
+class Range:
+    """The numbers from `low` to `high`, both included, as a part of a search space.
+
+    They are whole if both ends are. With `log`, every factor of ten is equally likely.
+    """
+
+    low: float
+    high: float
+    log: bool = False
+
+    def __post_init__(self) -> None:
+        if self.low >= self.high:
+            raise ValueError(f"a Range must rise, unlike {self.low} to {self.high}")
+        if self.log and self.low <= 0:
+            raise ValueError(f"a Range with log=True must start above 0, not at {self.low}")
+
+
+# For each setting that a search may change: a range of numbers, or a list of values.
+Space = Mapping[str, Range | Sequence[Any]]
+
+
 class Settings(BaseModel):
     """A model's settings. Subclass it with one typed field, and its default, for each.
 
@@ -23,6 +45,8 @@ class Settings(BaseModel):
     ----------
     QUICK
         Settings under which the model runs in seconds, for `citebench plugin check`.
+    SPACE
+        What `citebench tune` searches: for some settings, a `Range` or a list of values.
     """
 
     model_config = ConfigDict(
@@ -30,6 +54,7 @@ class Settings(BaseModel):
     )
 
     QUICK: ClassVar[dict[str, Any]] = {}
+    SPACE: ClassVar[Space] = {}
 
     @classmethod
     def parse(cls, values: Mapping[str, object]) -> Self:

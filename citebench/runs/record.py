@@ -69,6 +69,8 @@ class Result(BaseModel):
     model_code: str = ""
     variant: str | None = None
     trials: int | None = None
+    search: str | None = None
+    whole_counts: bool = False
     configuration: str = ""
     settings: dict[str, Any] = {}
     changed_settings: dict[str, Any] = {}
@@ -129,7 +131,8 @@ class Result(BaseModel):
         """Equal for two results exactly when they are of the same run."""
         run = self.comparison_key, self.model, self.configuration, self.max_targets, self.seed
         labels = [self.variant, self.trials] if self.variant or self.trials else []
-        return digest([*run, *labels])
+        tuning = [self.search, self.whole_counts] if self.search or self.whole_counts else []
+        return digest([*run, *labels, *tuning])
 
     def path_in(self, out: Path) -> Path:
         """The record's place among the results in the folder `out`."""

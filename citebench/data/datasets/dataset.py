@@ -44,6 +44,8 @@ class Dataset(Generic[AnyContent]):
         Who made it.
     cohorts
         How many years of new papers `cold-start` tests, up to the test year.
+    first_test_year
+        The default test year of the `valid` split, if that is another.
     """
 
     name: str
@@ -52,6 +54,7 @@ class Dataset(Generic[AnyContent]):
     test_year: int | None = None
     credit: str = ""
     cohorts: int = 1
+    first_test_year: int | None = None
 
     @cached_property
     def fingerprint(self) -> str:
@@ -89,7 +92,7 @@ def open_dataset(
         return dataset
     corpus = with_last_full_year(content, last_full_year)
     mapped.share_fingerprint(content, corpus)
-    return replace(dataset, corpus=corpus, test_year=None)
+    return replace(dataset, corpus=corpus, test_year=None, first_test_year=None)
 
 
 def _for_other_tasks(name: str, holds: str) -> CitebenchError:
@@ -127,8 +130,15 @@ def _open_registered(named: list[DatasetSpec], holds: str | None) -> Dataset[Any
     spec = next((spec for spec in named if holds in {None, spec.holds}), None)
     if spec is None:
         raise _for_other_tasks(named[0].name, named[0].holds)
-    content = content_of(spec)
-    return Dataset(spec.name, content, spec.horizon, spec.test_year, spec.credit, spec.cohorts)
+    return Dataset(
+        spec.name,
+        content_of(spec),
+        spec.horizon,
+        spec.test_year,
+        spec.credit,
+        spec.cohorts,
+        spec.first_test_year,
+    )
 
 
 def _open_stored(name: str, path: Path) -> Dataset[Any]:

@@ -15,6 +15,9 @@ def choose_years(dataset: Dataset[Corpus], options: Options) -> tuple[int, int]:
     Labels cover Y+1 to Y+H, and training observes Y-H.
     """
     year, horizon = options.test_year, options.horizon
+    if year is None and options.split == "valid":
+        # One horizon before a later test year lies an earlier one.
+        year = dataset.first_test_year
     if horizon is None and dataset.horizon and (year or dataset.test_year):
         horizon = dataset.horizon
     if year is None and options.horizon in {None, dataset.horizon}:
