@@ -76,6 +76,14 @@ def register_formats() -> list[FormatSpec]:
             "paperscape", "citebench.data.formats.paperscape:read", "Paperscape's yearly files"
         ),
         FormatSpec(
+            "infosys", "citebench.data.formats.infosys:read", "The files of the data set infosys"
+        ),
+        FormatSpec("ogbn-arxiv", "citebench.data.formats.ogbn_arxiv:read", "OGB's ogbn-arxiv"),
+        FormatSpec("gwas", "citebench.data.formats.gwas:read", "The files of the data set gwas"),
+        FormatSpec(
+            "finance", "citebench.data.formats.finance:read", "The file of the data set finance"
+        ),
+        FormatSpec(
             "tei",
             "citebench.data.formats.pst:read",
             "GROBID's TEI files, alone or as the PST release",
@@ -139,6 +147,51 @@ def register_datasets() -> list[DatasetSpec]:
             test_year=2011,
             horizon=5,
             credit=_PAPERSCAPE,
+        ),
+        DatasetSpec(
+            "infosys",
+            "citebench.data.datasets.manifest:infosys",
+            "Eleven journals of information systems, 1977-2025",
+            format="infosys",
+            last_full_year=2024,
+            first_test_year=2015,
+            test_year=2021,
+            horizon=3,
+            credit="Collected by Carlos Denner Santos from OpenAlex (Priem et al., 2022; CC0)",
+        ),
+        DatasetSpec(
+            "arxiv-cs",
+            "citebench.data.datasets.manifest:arxiv_cs",
+            "arXiv's computer science, 1990-2020, without text or authors",
+            format="ogbn-arxiv",
+            last_full_year=2019,
+            first_test_year=2013,
+            test_year=2016,
+            horizon=3,
+            credit="Hu et al., Open Graph Benchmark, NeurIPS 2020, "
+            "from the Microsoft Academic Graph",
+        ),
+        DatasetSpec(
+            "gwas",
+            "citebench.data.datasets.manifest:gwas",
+            "Genome-wide association studies, 2005-2022, with outside counts and no graph",
+            format="gwas",
+            last_full_year=2021,
+            first_test_year=2015,
+            test_year=2018,
+            horizon=3,
+            credit="Reales and Wallace, Communications Biology 2023; counts from NIH's iCite",
+        ),
+        DatasetSpec(
+            "finance",
+            "citebench.data.datasets.manifest:finance",
+            "Six journals of finance, 1997-2011, with outside counts and no graph",
+            format="finance",
+            last_full_year=2020,
+            first_test_year=2008,
+            test_year=2011,
+            horizon=3,
+            credit="Rose and Georg, Research Policy 2021; counts from Scopus",
         ),
         DatasetSpec(
             "demo",

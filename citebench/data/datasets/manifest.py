@@ -32,6 +32,26 @@ def arxiv_1996() -> list[RemoteFile]:
     return [file for file in arxiv() if file.name <= "pscp-1996.csv"]
 
 
+def infosys() -> list[RemoteFile]:
+    """The files of `infosys`."""
+    return _listed("infosys")
+
+
+def arxiv_cs() -> list[RemoteFile]:
+    """The files of `arxiv-cs`."""
+    return _listed("arxiv-cs")
+
+
+def gwas() -> list[RemoteFile]:
+    """The files of `gwas`."""
+    return _listed("gwas")
+
+
+def finance() -> list[RemoteFile]:
+    """The files of `finance`."""
+    return _listed("finance")
+
+
 def pst() -> list[RemoteFile]:
     """The files of `pst`."""
     return _listed("pst")
