@@ -32,6 +32,9 @@ class Metric:
     per_paper
         For a mean over the papers: gives `id` and `value` for each paper that has one. A board
         shows intervals and tests if its ranking metric has `per_row` or `per_paper`.
+    perfect
+        The value that perfect predictions get. The distance from it is the error that skill is
+        made of. By default it is 0 where lower is better, and unknown otherwise.
     applies
         Whether a table has this metric at all. By default, every table has.
     """
@@ -44,6 +47,7 @@ class Metric:
     per_row: Callable[[pl.DataFrame], Any] | None = None
     per_paper: Callable[[pl.DataFrame], pl.DataFrame] | None = None
     applies: Callable[[pl.DataFrame], bool] | None = None
+    perfect: float | None = None
 
     def __post_init__(self) -> None:
         if sum(way is not None for way in (self.compute, self.per_row, self.per_paper)) != 1:
