@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn.functional import mse_loss
 
 from citebench import CitebenchError, Corpus, Examples, Ints, Query
-from citebench.kit.neural import NeuralModel, Part
+from citebench.kit.neural import Learned, NeuralModel, Part
 from citebench.kit.text import paper_texts
 from citebench_scibert.network import Regressor
 from citebench_scibert.reader import Reader
@@ -24,8 +24,14 @@ from citebench_scibert.settings import (
 Texts = list[Tensor]
 
 
-class Scibert(NeuralModel[pl.Series, Texts]):
-    """Reads a paper's title and abstract, and nothing else."""
+class Scibert(NeuralModel[pl.DataFrame, Texts]):
+    """Reads a paper's title and abstract, and nothing else.
+
+    Attributes
+    ----------
+    separator
+        What stands between the two. A saved model of version 1 learned with the default.
+    """
 
     Settings: ClassVar[type[ScibertSettings]] = ScibertSettings
     BUDGET = ("max_tokens",)
@@ -33,6 +39,7 @@ class Scibert(NeuralModel[pl.Series, Texts]):
     ONE_SOURCE = True
     settings: ScibertSettings
     network: Regressor
+    separator: Learned[str] = ". "
 
     @property
     def width(self) -> int:
@@ -53,20 +60,22 @@ class Scibert(NeuralModel[pl.Series, Texts]):
         self.reader = Reader(self.settings, self.device)
         return self.reader.network
 
-    def make_source(self, corpus: Corpus) -> pl.Series:
-        """The text of each paper of a `corpus`."""
-        return paper_texts(corpus)
+    def make_source(self, corpus: Corpus) -> pl.DataFrame:
+        """The title and abstract of each paper of a `corpus`."""
+        return corpus.papers.select("title", "abstract")
 
-    def study(self, source: pl.Series, cuts: list[Examples]) -> None:
+    def study(self, source: pl.DataFrame, cuts: list[Examples]) -> None:
         """Start at the mean label of the `cuts`. No `source` is needed."""
+        self.separator = self.reader.separator
         labels = np.concatenate([cut.labels for cut in cuts])
         torch.nn.init.constant_(self.network.head.bias, np.log1p(labels).mean())
 
     def make_parts(
-        self, source: pl.Series, query: Query, chosen: Ints, rng: np.random.Generator | None
+        self, source: pl.DataFrame, query: Query, chosen: Ints, rng: np.random.Generator | None
     ) -> list[Part[Texts]]:
         """The texts in `source` of the `chosen` targets of a `query`. No `rng` is needed."""
-        texts = source.gather(query.rows[chosen]).to_list()
+        joined = pl.concat_str(pl.all(), separator=self.separator, ignore_nulls=True)
+        texts = source[query.rows[chosen]].select(joined).to_series().to_list()
         return [Part(rows, query, chosen[group]) for group, rows in self.reader.encode(texts)]
 
     def outputs(self, part: Part[Texts]) -> dict[str, Tensor]:

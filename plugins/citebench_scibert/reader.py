@@ -24,6 +24,8 @@ class Reader:
         The layers that train, with a new linear head.
     width, precision
         The width of the checkpoint, and the precision that it runs at.
+    separator
+        The token that the checkpoint expects between the parts of a text, or else a space.
     """
 
     def __init__(self, settings: ScibertSettings, device: torch.device) -> None:
@@ -34,6 +36,7 @@ class Reader:
             raise CitebenchError(
                 f"max_tokens is {settings.max_tokens}, but the checkpoint reads at most {most}."
             )
+        self.separator: str = self._tokenizer.sep_token or " "
         self._layers: int = encoder.config.num_hidden_layers
         self.width: int = encoder.config.hidden_size
         self.precision = choose_precision(settings.precision, self.width, device)

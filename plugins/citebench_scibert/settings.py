@@ -74,6 +74,8 @@ class TracingScibertSettings(ScibertSettings):
     }
 
     cuts: ClassVar[int] = 0  # type: ignore[misc]
+    # Each mention takes about 45 tokens, and how many there are is the best sign of a source.
+    max_tokens: int = Field(512, ge=4)
     negatives: int = Field(10, ge=1)
 
 

@@ -8,13 +8,15 @@ from typing import ClassVar
 import numpy as np
 import polars as pl
 import torch
+from scipy.special import expit
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from citebench import Documents, Floats, Ints, TracingExamples, TracingQuery, TracingTraining
 from citebench.kit import progress
 from citebench.kit.devices import autocast
-from citebench.kit.references import KEY, mentions_in_running_text
+from citebench.kit.references import KEY, mentions_in_running_text, paper_numbers
+from citebench.kit.saving import Learned
 from citebench.kit.trained import TrainedModel
 from citebench.kit.training import Objective, epoch_rng
 from citebench_scibert.network import Regressor
@@ -28,27 +30,28 @@ _AT_ONCE = 128
 Group = tuple[list[Tensor], Tensor, float]
 
 
-def contexts(documents: Documents) -> list[str]:
-    """For each reference of the `documents`, the text around all its mentions."""
+def contexts(documents: Documents, separator: str) -> list[str]:
+    """For each reference of the `documents`, the texts around its mentions, with a `separator`."""
     mentions, texts = mentions_in_running_text(documents)
     found = defaultdict(list)
     for paper, slot, start, _ in mentions.iter_rows():
         found[paper, slot].append(texts[paper][max(0, start - _REACH) : start + _REACH])
-    return [" ".join(found[key]) for key in documents.references.select(KEY).iter_rows()]
+    return [separator.join(found[key]) for key in documents.references.select(KEY).iter_rows()]
 
 
-def sample(examples: list[TracingExamples], negatives: int) -> tuple[pl.Series, Floats]:
+def sample(
+    examples: list[TracingExamples], negatives: int, separator: str
+) -> tuple[pl.Series, Floats]:
     """Contexts and labels: of each source in the `examples`, and of `negatives` other references.
 
-    Those are of the same paper, drawn with replacement.
-
-    The draw is the same for every seed, so all seeds share the cache of frozen layers.
+    Those are of the same paper, drawn with replacement. The draw is the same for every seed, so
+    all seeds share the cache of frozen layers. The `separator` is as for `contexts`.
     """
     rng = np.random.default_rng(0)
     texts, labels = list[str](), list[bool]()
     for year in examples:
-        each = contexts(year.documents)
-        papers = year.documents.references["id"].rle_id().to_numpy()
+        each = contexts(year.documents, separator)
+        papers = paper_numbers(year.documents.references)
         for rows in np.split(np.arange(len(year)), np.flatnonzero(np.diff(papers)) + 1):
             sources, others = rows[year.labels[rows]], rows[~year.labels[rows]]
             drawn = list(sources)
@@ -60,12 +63,19 @@ def sample(examples: list[TracingExamples], negatives: int) -> tuple[pl.Series, 
 
 
 class TracingScibert(TrainedModel):
-    """Keeps the weights with the lowest cross-entropy on a like sample of the validation papers."""
+    """Keeps the weights with the lowest cross-entropy on a like sample of the validation papers.
+
+    Attributes
+    ----------
+    separator
+        What stands between two contexts. A saved model of version 1 learned with the default.
+    """
 
     Settings: ClassVar[type[TracingScibertSettings]] = TracingScibertSettings
     BUDGET = ("max_tokens",)
     settings: TracingScibertSettings
     network: Regressor
+    separator: Learned[str] = " "
 
     def make_network(self) -> Regressor:
         """Load the checkpoint, and return the part of it that trains."""
@@ -75,9 +85,10 @@ class TracingScibert(TrainedModel):
     def objective(self, training: TracingTraining) -> Objective[Group]:
         """The cross-entropy on a sample of the references of the `training`."""
         settings = self.settings
-        texts, labels = sample(training.train, settings.negatives)
-        valid_texts, valid_labels = sample(training.valid, settings.negatives)
         self.start_network()
+        self.separator = self.reader.separator
+        texts, labels = sample(training.train, settings.negatives, self.separator)
+        valid_texts, valid_labels = sample(training.valid, settings.negatives, self.separator)
         torch.nn.init.zeros_(self.network.head.bias)
         self.notes.pretrained = settings.checkpoint
         self.notes.details["precision"] = self.reader.precision
@@ -111,7 +122,7 @@ class TracingScibert(TrainedModel):
 
     def predict(self, query: TracingQuery) -> pl.DataFrame:
         """The chance that each reference of a `query` is a source."""
-        return query.answer(1 / (1 + np.exp(-self._logits(contexts(query.documents)))))
+        return query.answer(expit(self._logits(contexts(query.documents, self.separator))))
 
     def shortfalls(self) -> list[str]:
         """Each way in which the training had less than the paper's, frozen layers among them."""

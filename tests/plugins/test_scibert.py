@@ -12,9 +12,11 @@ from citebench.kit.pretrained import by_length, load_checkpoint
 from citebench.kit.text import MINILM
 from citebench.testing.corpora import tables, tangled
 from citebench_scibert.network import FrozenLayers, Regressor, first_token, split
+from tests.documents import one_paper, query_of
 
 pytestmark = pytest.mark.slow
 CPU = torch.device("cpu")
+CLS, SEP = 2, 3
 TOKENS = [[2, 5, 6, 7, 8, 3], [2, 9, 3], [2, 5, 6, 7, 8, 3]]
 
 
@@ -115,3 +117,33 @@ def test_a_bound_that_is_no_number_is_refused(tiny_bert, monkeypatch):
     monkeypatch.setenv("CITEBENCH_LAYER_CACHE_GB", "5GB")
     with pytest.raises(CitebenchError, match="must be a number of gigabytes, not '5GB'"):
         FrozenLayers(load_checkpoint(tiny_bert)[1], "tiny", CPU, "float32")
+
+
+@pytest.fixture
+def tokens_read(monkeypatch):
+    """The token ids of every text that goes to the frozen layers."""
+    seen, states = [], FrozenLayers.states
+
+    def spy(frozen, tokens):
+        seen.extend(tokens)
+        return states(frozen, tokens)
+
+    monkeypatch.setattr(FrozenLayers, "states", spy)
+    return seen
+
+
+def test_the_checkpoints_separator_stands_between_title_and_abstract(small, tiny_bert, tokens_read):
+    papers = small.papers.with_columns(title=pl.lit("aa bb"), abstract=pl.lit("cc"))
+    settings = {"checkpoint": tiny_bert, "max_steps": 1}
+    citebench.run("impact", "specter", replace(small, papers=papers), settings=settings)
+    assert set(map(tuple, tokens_read)) == {(CLS, 5, 6, SEP, 7, SEP)}
+
+
+def test_each_of_many_mentions_is_read_and_set_apart(tiny_bert, tokens_read):
+    settings = {"checkpoint": tiny_bert, "max_steps": 1}
+    model = citebench.run("source-tracing", "specter", settings=settings).fitted
+    sentence = 'We build on what others have shown <ref type="bibr" target="#b0">[1]</ref>. '
+    tokens_read.clear()
+    model.predict(query_of(one_paper(cue=sentence * 6)))
+    # The paper has two more mentions of that reference, one of the next, and none of the last.
+    assert sorted(tokens.count(SEP) for tokens in tokens_read) == [1, 1, 8]
