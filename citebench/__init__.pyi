@@ -24,6 +24,7 @@ from .hooks import DatasetSpec as DatasetSpec
 from .hooks import FormatSpec as FormatSpec
 from .hooks import ModelSpec as ModelSpec
 from .hooks import RemoteFile as RemoteFile
+from .hooks import Signature as Signature
 from .hooks import TaskSpec as TaskSpec
 from .hooks import hookimpl as hookimpl
 from .metrics import Metric as Metric

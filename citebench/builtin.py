@@ -1,8 +1,22 @@
 """The core's tasks, data sets and formats, registered as any plugin's are."""
 
-from citebench.hooks import DatasetSpec, FormatSpec, TaskSpec, hookimpl
+from citebench.hooks import DatasetSpec, FormatSpec, Signature, TaskSpec, hookimpl
 
 _PAPERSCAPE = "George and Knegjens, Paperscape, doi:10.5281/zenodo.10052 (ODbL 1.0)"
+_OPENALEX_HEADERS = (
+    ["id", "referenced_works"],
+    ["id", "counts_by_year"],
+    ["id", "counts_by_year.year"],
+    ["id", "authorships"],
+    ["id", "authorships.author.id"],
+    ["id", "authorships.author.display_name"],
+    ["Work ID", "Citation count"],
+    ["Work ID", "Author IDs"],
+)
+_TABLES = "citebench.data.formats.sheets:chunks"
+# After any comments, a line of two cells that each have a digit.
+_CELL = r"(?=[^\s,;]*\d)[^\s,;]++"
+_PAIRS = rf"\A(?:[#%].*+\n|[ \t,;]*+\n)*+ *+{_CELL}[ \t,;]++{_CELL}[ \t,;]*+$"
 
 
 @hookimpl
@@ -39,13 +53,52 @@ def register_tasks() -> list[TaskSpec]:
     ]
 
 
+def _table(name: str, label: str, *headers: list[str]) -> FormatSpec:
+    """An export that `formats.sheets.exports` describes, and that has one of these `headers`."""
+    signatures = [Signature(label, columns=columns, yearly=True) for columns in headers]
+    summary = label[0].upper() + label[1:]
+    return FormatSpec(name, _TABLES, summary, streams=True, signatures=signatures)
+
+
 @hookimpl
 def register_formats() -> list[FormatSpec]:
     return [
         FormatSpec(
             "csv",
-            "citebench.data.formats.sheets:chunks",
-            "Papers with citations or yearly counts, as CSV or Parquet",
+            _TABLES,
+            "Papers with citations or yearly counts, as CSV, workbooks or Parquet",
+            streams=True,
+            signatures=[
+                Signature(
+                    "a Scopus citation overview",
+                    columns=["Publication Year", "Document Title", "Journal Title"],
+                    yearly=True,
+                )
+            ],
+        ),
+        _table("lens", "a Lens export", ["Lens ID", "Title"], ["Lens ID", "References"]),
+        _table("dimensions", "a Dimensions export", ["Publication ID", "PubYear"]),
+        _table(
+            "icite",
+            "an iCite table",
+            ["PMID", "Cited By", "References"],
+            ["PMID", "relative_citation_ratio"],
+            ["PMID", "RCR"],
+            ["citing", "referenced"],
+        ),
+        _table("publish-or-perish", "a Publish or Perish export", ["Cites", "CitesPerYear"]),
+        _table("ieee", "an IEEE Xplore export", ["Document Title", "Article Citation Count"]),
+        FormatSpec(
+            "edges",
+            _TABLES,
+            "Citing and cited ids without a header, and the papers' dates, as SNAP has them",
+            streams=True,
+            signatures=[Signature("a list of pairs without a header", pattern=_PAIRS)],
+        ),
+        FormatSpec(
+            "ids",
+            "citebench.data.formats.id_lists:chunks",
+            "DOIs, PMIDs or ids of OpenAlex in plain text, for --lookup",
             streams=True,
         ),
         FormatSpec(
@@ -53,18 +106,36 @@ def register_formats() -> list[FormatSpec]:
             "citebench.data.formats.openalex:chunks",
             "OpenAlex's API pages, snapshot and CSV export",
             streams=True,
+            signatures=[
+                Signature("OpenAlex's works", keys=["publication_year"], pattern=r"openalex\.org"),
+                Signature("OpenAlex's works", keys=["publication_year", "referenced_works"]),
+                *(
+                    Signature("a table of OpenAlex's works", columns=columns)
+                    for columns in _OPENALEX_HEADERS
+                ),
+                Signature("OpenAlex's merged ids", columns=["id", "merge_into_id"]),
+                Signature("OpenAlex's deleted ids", columns=["work_id", "deleted_date"]),
+            ],
         ),
         FormatSpec(
             "s2ag",
             "citebench.data.formats.s2ag:chunks",
             "Semantic Scholar's papers, abstracts and citations",
             streams=True,
+            signatures=[
+                Signature("a shard of Semantic Scholar", keys=["corpusid"]),
+                Signature("a shard of Semantic Scholar", keys=["citingcorpusid"]),
+            ],
         ),
         FormatSpec(
             "aminer",
             "citebench.data.formats.aminer:chunks",
             "AMiner's citation network, as text or JSON",
             streams=True,
+            signatures=[
+                Signature("AMiner's JSON", keys=["n_citation"]),
+                Signature("AMiner's text", pattern=r"^#index"),
+            ],
         ),
         FormatSpec("vispub", "citebench.data.formats.vispub:read", "The files of vispubdata.org"),
         FormatSpec(
@@ -87,11 +158,13 @@ def register_formats() -> list[FormatSpec]:
             "tei",
             "citebench.data.formats.pst:read",
             "GROBID's TEI files, alone or as the PST release",
+            signatures=[Signature("GROBID's TEI", pattern=r"<TEI[\s>]")],
         ),
         FormatSpec(
             "polarities",
             "citebench.data.formats.polarities:read",
             "Citation sentiments, as CSV or Athar's files",
+            signatures=[Signature("sentiments", columns=["citing", "cited", "year", "polarity"])],
         ),
     ]
 

@@ -27,6 +27,10 @@ class PredictionsError(CitebenchError):
     """Predictions do not fit their targets."""
 
 
+class NoCitationsError(CitebenchError):
+    """A source has papers, but no citations of them to learn from."""
+
+
 class CallError(CitebenchError, ValueError):
     """Code called a query or the training examples wrongly, so its place belongs in the message."""
 

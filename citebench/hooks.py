@@ -3,8 +3,9 @@
 Code is named as `module:attribute` and imported on first use, so listing imports none of it.
 """
 
+import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal
 
 import pluggy
@@ -87,6 +88,45 @@ class TaskSpec(Spec):
 
 
 @dataclass(frozen=True)
+class Signature:
+    """What the files of a format look like. A file shows it if all that is given holds.
+
+    Where a file shows several, the one with most conditions wins.
+
+    Attributes
+    ----------
+    label
+        What such a file is, to follow "Read 3 files as".
+    columns
+        Names that a table's header has, in any letter case.
+    keys
+        Keys that the first 256 kB of a JSON file have, at any depth.
+    pattern
+        A regular expression that is found in the first 256 kB of a text, where `^` begins a line.
+    yearly
+        Whether the reader takes a column of counts for each year. If not, a table with such
+        columns is read as `csv`.
+    """
+
+    label: str
+    _: KW_ONLY
+    columns: Sequence[str] = ()
+    keys: Sequence[str] = ()
+    pattern: str = ""
+    yearly: bool = False
+
+    def __post_init__(self) -> None:
+        re.compile(self.pattern)
+        if isinstance(self.columns, str) or isinstance(self.keys, str) or not self.conditions:
+            raise ValueError(f"{self.label!r} needs a list of columns or of keys, or a pattern")
+
+    @property
+    def conditions(self) -> int:
+        """How many columns, keys and patterns it asks for."""
+        return len(self.columns) + len(self.keys) + bool(self.pattern)
+
+
+@dataclass(frozen=True)
 class FormatSpec(Spec):
     """A reader of files: its `name`, its function as `target`, and a one-line `summary`.
 
@@ -98,9 +138,13 @@ class FormatSpec(Spec):
     streams
         The function instead takes a list of paths and a `citebench.kit.Reading`, and yields
         `citebench.kit.Batch`es, or functions that make one. An import can filter such a format.
+    signatures
+        A list of `Signature`s, by which its files are recognised without `--format`. Files of
+        formats that share a `target` are read in one call.
     """
 
     streams: bool = field(default=False, kw_only=True)
+    signatures: Sequence[Signature] = field(default=(), kw_only=True)
 
 
 @dataclass(frozen=True)

@@ -26,12 +26,12 @@ def fetch(names: Annotated[list[str], Argument(help="Data sets from `citebench l
 @app.command("import")
 def import_(
     name: Annotated[str, Argument(help="The name to give it.")],
-    format_name: Annotated[
-        str,
-        Option("--format", help="csv, openalex, s2ag, aminer, or another from `citebench list`."),
-    ],
     paths: Annotated[
         list[str] | None, Argument(help="Files or folders; gzip is read directly.")
+    ] = None,
+    format_name: Annotated[
+        str | None,
+        Option("--format", help="One from `citebench list`. Without it, the content decides."),
     ] = None,
     api_filter: Annotated[
         str | None,
@@ -52,7 +52,7 @@ def import_(
     column: Annotated[
         list[str] | None,
         Option(
-            metavar="OURS=YOURS", help="For csv: one of your columns, as in id=DOI; repeatable."
+            metavar="OURS=YOURS", help="For tables: one of your columns, as in id=DOI; repeatable."
         ),
     ] = None,
     no_counts: Annotated[

@@ -57,11 +57,12 @@ def describe_import(report: dict[str, Any]) -> str:
     opening = f"Imported {report['name']}: {count_of(report['papers'], 'paper')}"
     closing = f"Stored as {report['path']}. Next: citebench data info {report['name']}"
     if "citations" not in report:
-        return f"{opening}.\n{closing}"
+        return "\n".join([*report["found"], f"{opening}.", closing])
     lines = [
+        *report["found"],
         f"{opening} of {report['first_year']}-{report['last_year']}, "
         f"from {count_of(report['records'], 'record')}, "
-        f"with {count_of(report['citations'], 'citation')} among them."
+        f"with {count_of(report['citations'], 'citation')} among them.",
     ]
     for cause, count in report["dropped_records"].items():
         lines.append(f"Records dropped, {cause}: {count:,}")
@@ -70,7 +71,7 @@ def describe_import(report: dict[str, Any]) -> str:
         if count:
             lines.append(f"Citations dropped, {_CAUSES[cause]}: {count:,}")
     lines += [f"Note, {cause}: {count:,}" for cause, count in report["notes"].items()]
-    lines.append(_which_counts(report))
+    lines += [*report["remarks"], _which_counts(report)]
     lines.append(
         f"The last full year is {report['last_full_year']}; later years count as unfinished. "
         "--last-full-year changes that."

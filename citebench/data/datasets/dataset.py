@@ -17,13 +17,15 @@ from citebench.data.corpus.store import Content
 from citebench.data.datasets import mapped
 from citebench.data.datasets.named import cache_file, content_of, parsed_once
 from citebench.data.formats import readers
+from citebench.data.formats.advice import advising_import, advising_lookup
 from citebench.data.formats.pst import source_files
+from citebench.data.formats.selection import select
 from citebench.errors import CitebenchError, unknown_name
 from citebench.hooks import DatasetSpec
 from citebench.registry import find, registry
 
 AnyContent = TypeVar("AnyContent", bound=Content)
-_PATH_FORMATS = {"corpus": readers.TABLES, "documents": "tei", "sentiments": "polarities"}
+_PATH_FORMATS = {"documents": "tei", "sentiments": "polarities"}
 # The name of data that comes from memory.
 _UNNAMED = "corpus"
 
@@ -168,6 +170,12 @@ def _open_path(path: Path, holds: str | None) -> Dataset[Any]:
 
 
 def _read(source: Path | Frame, holds: str | None) -> Content:
-    return readers.read(
-        find("format", _PATH_FORMATS[holds or "corpus"], registry().formats), source
-    )
+    if holds in _PATH_FORMATS:
+        return readers.read(find("format", _PATH_FORMATS[holds], registry().formats), source)
+    with advising_import(source):
+        selection = select([source])
+    with advising_lookup([source], selection.found), advising_import(source):
+        content = readers.read(selection.spec, *selection.sources)
+    for sentence in selection.found:
+        log.info(sentence)
+    return content

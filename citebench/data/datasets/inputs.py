@@ -6,10 +6,10 @@ from pathlib import Path
 from citebench._support.files import cache_dir, imported, user_path
 from citebench._support.outputs import same_file
 from citebench.data.datasets.named import downloads_of
-from citebench.data.formats import polarities, pst, sheets
+from citebench.data.formats import polarities, pst, selection
 from citebench.registry import registry
 
-_TAKES = {"corpus": sheets.takes, "documents": pst.takes, "sentiments": polarities.takes}
+_TAKES = {"corpus": selection.takes, "documents": pst.takes, "sentiments": polarities.takes}
 
 
 def is_input(path: Path, data: object, holds: str = "corpus") -> bool:
@@ -35,4 +35,4 @@ def is_input(path: Path, data: object, holds: str = "corpus") -> bool:
     if takes(folder, path.parent.resolve() / path.name):
         return True
     # A file of the folder may be a link to it.
-    return any(takes(folder, file) and same_file(path, file) for file in folder.rglob("*"))
+    return any(same_file(path, file) and takes(folder, file) for file in folder.rglob("*"))

@@ -25,10 +25,17 @@ class Reading:
         The file's name for each of our columns, from `--column`.
     skip_broken
         Whether a record that cannot be read is left out and reported, instead of being an error.
+    format
+        The name of the format, for a reader that several share.
+    papers_only
+        Whether the papers are only to be listed for `--lookup`. They then need no year, and their
+        references need not be read.
     """
 
     columns: Mapping[str, str] = field(default_factory=dict)
     skip_broken: bool = False
+    format: str = ""
+    papers_only: bool = False
 
 
 def text_table(rows: Sequence[Sequence[Any]], names: Sequence[str]) -> pl.DataFrame:

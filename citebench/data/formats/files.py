@@ -10,9 +10,16 @@ from typing import IO, Any
 
 import polars as pl
 
+from citebench._support.progress import log
 from citebench.errors import CitebenchError
 
 _ARCHIVES = (".zip", ".7z", ".tar", ".tar.gz", ".tgz")
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+_WINDOWS_CODE_PAGES = ("cp874", "cp932", "gb18030", "cp949", "big5hkscs")
+_WINDOWS_CODE_PAGES += tuple(f"cp{number}" for number in range(1250, 1259))
+# The first letter that is not ASCII may come late.
+_BYTES_TO_TELL_AN_ENCODING = 32_000_000
+_OPENING_BYTES = 256_000
 
 
 def files_in(paths: Sequence[Path], wanted: Callable[[Path], bool]) -> list[Path]:
@@ -21,16 +28,30 @@ def files_in(paths: Sequence[Path], wanted: Callable[[Path], bool]) -> list[Path
     for path in paths:
         if not path.exists():
             raise CitebenchError(f"There is no file or folder {path}.")
-        inside = [file for file in sorted(path.rglob("[!.]*")) if file.is_file() and wanted(file)]
+        inside = [file for file in visible_files(path) if wanted(file)]
         if path.is_dir() and not inside:
             raise CitebenchError(f"{path} holds no file of this format.")
         found += inside or [path]
-    for file in found:
-        if file.name.lower().endswith(_ARCHIVES):
-            raise CitebenchError(
-                f"{file} is an archive. Unpack it first; only plain gzip is read directly."
-            )
+    for file in filter(is_archive, found):
+        raise CitebenchError(
+            f"{file} is an archive. Unpack it first; only plain gzip is read directly."
+        )
     return list(dict.fromkeys(found))
+
+
+def visible_files(folder: Path) -> list[Path]:
+    """The files at any depth of a `folder`, in order, but for hidden ones and Office's locks."""
+    return [
+        file
+        for file in sorted(folder.rglob("*"))
+        if not any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
+        and file.is_file()
+    ]
+
+
+def is_archive(file: Path) -> bool:
+    """Whether a `file` is named like an archive of several files."""
+    return file.name.lower().endswith(_ARCHIVES)
 
 
 def is_data(file: Path) -> bool:
@@ -44,9 +65,51 @@ def stem(path: Path) -> str:
 
 
 def open_file(path: Path, mode: str = "rt") -> IO[Any]:
-    """Open a `path` in this `mode`, unpacking one that is named `.gz`."""
+    """Open a `path` in this `mode`, unpacking one that is named `.gz`.
+
+    Text may be in UTF-8, UTF-16 or a code page of Windows.
+    """
     opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
-    return opener(path, mode, encoding="utf-8-sig" if mode == "rt" else None)
+    if mode != "rt":
+        return opener(path, mode)
+    encoding = encoding_of(_first_lines(path, _BYTES_TO_TELL_AN_ENCODING))
+    if encoding in _WINDOWS_CODE_PAGES:
+        log.warning(
+            "Warning: %s is not Unicode. It is read as %s, so check its accents.", path, encoding
+        )
+    return opener(path, mode, encoding=encoding)
+
+
+def first_bytes(path: Path, size: int) -> bytes:
+    """Up to `size` bytes from the start of the file at `path`, unpacked."""
+    with open_file(path, "rb") as file:
+        return file.read(size)
+
+
+def _first_lines(path: Path, size: int) -> bytes:
+    """About `size` bytes at `path`, up to a line's end, so that no character is cut in two."""
+    with open_file(path, "rb") as file:
+        return file.read(size) + file.readline(size)
+
+
+def opening_of(path: Path, size: int = _OPENING_BYTES) -> str:
+    """The text in the first `size` bytes at `path`, with plain line ends. It may be nonsense."""
+    content = _first_lines(path, size)
+    text = content.decode(encoding_of(content), errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def encoding_of(content: bytes) -> str:
+    """The codec for a text that begins with this `content`."""
+    import chardet
+
+    found = chardet.detect(
+        content,
+        max_bytes=len(content) + 1,
+        compat_names=False,
+        include_encodings=_UNICODE + _WINDOWS_CODE_PAGES,
+    )
+    return found["encoding"] or "utf-8"
 
 
 @contextmanager
@@ -54,9 +117,9 @@ def reading(path: Path) -> Iterator[None]:
     """Name the `path` in what goes wrong while it is read."""
     try:
         yield
-    except UnicodeDecodeError as error:
+    except UnicodeError as error:
         raise CitebenchError(
-            f"{path} is not UTF-8 text. Save it as 'CSV UTF-8', or name a Parquet file .parquet."
+            f"{path} is not text in one encoding that citebench knows. Save it as 'CSV UTF-8'."
         ) from error
     except (pl.exceptions.PolarsError, csv.Error) as error:
         raise CitebenchError(

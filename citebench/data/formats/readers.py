@@ -1,6 +1,7 @@
 """Calls the reader of a registered format, ours or a plugin's, and says so if it fails."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from citebench._support.frames import Frame
@@ -11,22 +12,22 @@ from citebench.errors import CitebenchError, blame
 from citebench.hooks import FormatSpec, Spec
 from citebench.registry import load
 
-# The format of users' own tables. It alone takes data frames.
+# The format of users' own tables.
 TABLES = "csv"
 
 
-def read(spec: FormatSpec, source: Path | Frame) -> Content:
-    """All of a `source` in memory, as the reader of a format's `spec` reads it."""
+def read(spec: FormatSpec, *sources: Path | Frame) -> Content:
+    """All of the `sources` in memory, as the reader of a format's `spec` reads them."""
     if not spec.streams:
-        return content_from(spec, source)
+        return content_from(spec, *sources)
     with blame(failure_of(spec)):
-        return corpus_of(chunks_from(spec, [source], Reading()))
+        return corpus_of(chunks_from(spec, sources, Reading()))
 
 
 def chunks_from(spec: FormatSpec, sources: Sequence[Path | Frame], reading: Reading) -> Chunks:
     """What the streaming reader of a `spec` gives for the `sources` and the user's `reading`."""
     with blame(failure_of(spec)):
-        yield from load(spec)(list(sources), reading)
+        yield from load(spec)(list(sources), replace(reading, format=spec.name))
 
 
 def content_from(spec: Spec, *arguments: object) -> Content:

@@ -89,7 +89,7 @@ def _papers(block: records.RecordBlock, skip_broken: bool) -> Batch:
     broken: list[str] = []
     rows = [_row(paper) for paper in block.decode(_Paper, skip_broken, broken)]
     table = text_table(rows, (*_COLUMNS, *_EXTRAS))
-    return Batch(table.select(_COLUMNS), table.select(_EXTRAS), broken=broken)
+    return Batch(table.select(_COLUMNS), table.select(_EXTRAS), broken=broken, sparse=True)
 
 
 def _row(paper: _Paper) -> tuple[str | None, ...]:

@@ -1,31 +1,33 @@
-"""One table from a CSV or Parquet file as people save them, or from a data frame."""
+"""One table from a CSV, workbook or Parquet file as people save them, or from a data frame."""
 
-import csv
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import polars as pl
 
+from citebench._support.frames import Frame, as_frame
 from citebench._support.progress import log
 from citebench.data.corpus.build import require_columns
-from citebench.data.formats.files import open_file, reading
-from citebench.errors import CitebenchError, first_few
+from citebench.data.formats import workbooks
+from citebench.data.formats.files import first_bytes, reading
+from citebench.data.formats.grids import Grid, LineSplitter, Rows, grids_of
+from citebench.errors import CitebenchError, first_few, unknown_name
 
-SUFFIXES = (".csv", ".tsv", ".parquet")
-MAX_TITLE_LINES = 50
-MAX_CELL_CHARS = 10_000_000
-_WORKBOOKS = (".xlsx", ".xls", ".ods")
-_MAX_HEADER_CHARS = 100_000
-_SEPARATORS = ",;\t|"
+SUFFIXES = (".csv", ".tsv", ".parquet", *workbooks.SUFFIXES)
+_FRAME = "The data frame"
+_COLUMNS_NAMED = 40
+_PARQUET_MAGIC = b"PAR1"
 _CSV_CELLS_AT_ONCE = 200_000
+_LEAST_ROWS_AT_ONCE = 200
 _PARQUET_CELLS_AT_ONCE = 2_000_000
 
 # Gives the columns' names from the cells of the line above the header, and those of the header.
 HeaderRule = Callable[[list[str], list[str]], list[str]]
+# Gives a row's cells from the columns' names and the cells as they stand, however many.
+RowMender = Callable[[list[str], list[str]], list[str]]
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class TableSource:
     source
         What messages call it.
     empty
-        Its columns, in lower_snake_case, without any row. CSV cells stay text.
+        Its columns, in lower_snake_case, without any row. Cells of CSV and workbooks stay text.
     pieces
         Reads its rows, some at a time.
     """
@@ -57,40 +59,111 @@ def read_table(path: Path, required: tuple[str, ...]) -> pl.DataFrame:
 
 
 def open_table(
-    path: Path,
+    source: Path | Frame,
     required: tuple[str, ...] = (),
     *,
     expected: Collection[str] = (),
     header_rule: HeaderRule | None = None,
+    split_line: LineSplitter | None = None,
+    mend_row: RowMender | None = None,
 ) -> TableSource:
-    """The table at `path`, which has the `required` columns.
+    """The table in a file or a data frame.
 
-    These and the `expected` names tell its header from a title. A `header_rule` mends the header
-    of a source that spreads it over two lines.
+    Parameters
+    ----------
+    source
+        The file or the frame.
+    required, expected
+        The columns that it must have, and those that it may have. Both tell its header from a
+        title, and its sheet from the others of a workbook.
+    header_rule
+        Mends the header, as of a source that spreads it over two lines.
+    split_line
+        For text that has one record a line, and does not quote as CSV does.
+    mend_row
+        Mends each row, as of a source whose cells may be shifted.
     """
-    if not path.is_file():
-        raise CitebenchError(f"There is no file {path}.")
-    if path.suffix.lower() in _WORKBOOKS:
-        raise CitebenchError(f"{path} is a workbook. Save its sheet as 'CSV UTF-8'.")
-    with reading(path):
-        if path.suffix.lower() == ".parquet":
-            table = _open_parquet(path)
-        else:
-            table = _open_csv(path, {*required, *expected}, header_rule)
+    if not isinstance(source, Path):
+        table = table_of(as_frame(source, _FRAME), header_rule=header_rule)
+    elif not source.is_file():
+        raise CitebenchError(f"There is no file {source}.")
+    else:
+        with reading(source):
+            if is_parquet(source):
+                table = _open_parquet(source, header_rule)
+            else:
+                known = {*map(snake_case, (*required, *expected))}
+                grids = grids_of(source, split_line)
+                table = _open_grids(source, grids, known, header_rule, mend_row)
     require_columns(table.empty, required, table.source)
     return table
 
 
-def table_of(frame: pl.DataFrame) -> TableSource:
-    """A data `frame`, as if it had been read from a file."""
-    source = "The data frame"
-    renamed = frame.rename(_new_names(frame.columns, source))
+def table_of(
+    frame: pl.DataFrame, source: str = _FRAME, *, header_rule: HeaderRule | None = None
+) -> TableSource:
+    """A data `frame` as a table that messages call `source`. A `header_rule` mends its names."""
+    renamed = frame.rename(_new_names(frame.columns, source, header_rule))
     return TableSource(source, renamed.clear(), lambda: iter([renamed]))
+
+
+def find_columns(
+    table: TableSource, usual: Mapping[str, Sequence[str]], mapped: Mapping[str, str]
+) -> dict[str, str]:
+    """The `table`'s name for each of our columns that it has.
+
+    That is the one which the user `mapped`, or else the first of its `usual` names.
+    """
+    columns = table.empty.columns
+    check_mapping(mapped, usual, columns)
+    return matched_columns(columns, usual, mapped)
+
+
+def require(table: TableSource, found: Collection[str], needed: Sequence[str]) -> None:
+    """Raise unless the `needed` ones are among our columns that were `found` in a `table`."""
+    for name in needed:
+        if name not in found:
+            raise CitebenchError(
+                f"{table.source} has no column {name!r}. "
+                f"Its columns: {', '.join(table.empty.columns[:_COLUMNS_NAMED])}. "
+                f"If it goes by another name, give that with --column {name}=NAME."
+            )
+
+
+def check_mapping(
+    mapped: Mapping[str, str], ours: Collection[str], theirs: Collection[str]
+) -> None:
+    """Raise unless the user `mapped` only names out of `ours` to names out of `theirs`."""
+    for our_name, name in mapped.items():
+        if our_name not in ours:
+            raise unknown_name("column of citebench", our_name, ours)
+        if snake_case(name) not in theirs:
+            raise unknown_name("column of the file", name, theirs)
+
+
+def matched_columns(
+    columns: Collection[str], usual: Mapping[str, Sequence[str]], mapped: Mapping[str, str]
+) -> dict[str, str]:
+    """Which of the `columns` is each of ours: the one `mapped`, or else its first `usual` name."""
+    given = {ours: snake_case(name) for ours, name in mapped.items() if snake_case(name) in columns}
+    free = set(columns) - set(given.values())
+    found = {
+        ours: name
+        for ours, names in usual.items()
+        if (name := next((each for each in map(snake_case, names) if each in free), None))
+    }
+    return found | given
 
 
 def is_table(path: Path) -> bool:
     """Whether a `path` is named like a table."""
     return path.name.lower().removesuffix(".gz").endswith(SUFFIXES)
+
+
+def is_parquet(path: Path) -> bool:
+    """Whether the file at `path` is named or begins as a Parquet file does."""
+    is_named = path.suffix.lower() == ".parquet"
+    return is_named or first_bytes(path, len(_PARQUET_MAGIC)) == _PARQUET_MAGIC
 
 
 def snake_case(name: str) -> str:
@@ -108,14 +181,15 @@ def _column_names(headers: Sequence[str], source: object) -> list[str]:
     return names
 
 
-def _new_names(headers: Sequence[str], source: object) -> dict[str, str]:
-    return dict(zip(headers, _column_names(headers, source), strict=True))
+def _new_names(headers: list[str], source: object, rule: HeaderRule | None) -> dict[str, str]:
+    names = _column_names(rule([], headers) if rule else headers, source)
+    return dict(zip(headers, names, strict=True))
 
 
-def _open_parquet(path: Path) -> TableSource:
+def _open_parquet(path: Path, header_rule: HeaderRule | None) -> TableSource:
     scan = pl.scan_parquet(path, glob=False)
     headers = scan.collect_schema().names()
-    scan = scan.rename(_new_names(headers, path))
+    scan = scan.rename(_new_names(headers, path, header_rule))
     size = _PARQUET_CELLS_AT_ONCE // max(1, len(headers))
 
     def pieces() -> Iterator[pl.DataFrame]:
@@ -126,70 +200,70 @@ def _open_parquet(path: Path) -> TableSource:
     return TableSource(str(path), scan.clear().collect(), pieces)
 
 
-def _open_csv(path: Path, known: set[str], header_rule: HeaderRule | None) -> TableSource:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARS))
-    lines = _first_lines(path)
-
-    def fit(place: tuple[int, str]) -> tuple[int, int, int]:
-        """The header names most of the known columns, comes first, and has the most cells."""
-        cells = lines[place]
-        return len(known & set(map(snake_case, cells))), -place[0], len(cells)
-
-    number, separator = max(lines, key=fit)
-    headers = lines[number, separator]
+def _open_grids(
+    path: Path,
+    grids: list[Grid],
+    known: set[str],
+    header_rule: HeaderRule | None,
+    mend_row: RowMender | None,
+) -> TableSource:
+    grid, number = _header_of(path, grids, known)
+    header = grid.first_rows[number]
+    # People keep the batches of an export on sheets of their own.
+    alike = [each for each in grids if each.sheet and each.first_rows.get(number) == header]
+    if unread := [
+        each.sheet for each in grids if each.sheet and each.first_rows and each not in alike
+    ]:
+        log.warning("Warning: of %s, these sheets are not read: %s.", path, first_few(unread))
     if header_rule:
-        headers = header_rule(lines.get((number - 1, separator), []), headers)
-    empty = pl.DataFrame(schema=dict.fromkeys(_column_names(headers, path), pl.String))
-    return TableSource(
-        str(path), empty, partial(_csv_pieces, path, empty.schema, separator, number)
-    )
+        header = header_rule(grid.first_rows.get(number - 1, []), header)
+    names = _column_names(header, path)
+    schema = dict.fromkeys(names, pl.String)
+
+    def pieces() -> Iterator[pl.DataFrame]:
+        with reading(path):
+            found = chain.from_iterable(each.rows_after(number) for each in alike or [grid])
+            rows = _fitted(found, names, mend_row, path)
+            size = max(_LEAST_ROWS_AT_ONCE, _CSV_CELLS_AT_ONCE // len(names))
+            while piece := list(islice(rows, size)):
+                yield pl.DataFrame(list(zip(*piece, strict=True)), schema=schema, orient="col")
+
+    return TableSource(str(path), pl.DataFrame(schema=schema), pieces)
 
 
-def _first_lines(path: Path) -> dict[tuple[int, str], list[str]]:
-    """The cells of each line that may be the header, by its number and by separator."""
-    with open_file(path) as file:
-        lines = [file.readline(_MAX_HEADER_CHARS) for _ in range(MAX_TITLE_LINES + 1)]
-    cells = {
-        (number, separator): next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-        for number, line in enumerate(lines, 1)
-        for separator in _SEPARATORS
-        if line.strip()
-    }
-    if not cells:
+def _header_of(path: Path, grids: list[Grid], known: set[str]) -> tuple[Grid, int]:
+    """The grid and the row that name most `known` columns, come first, and have the most cells."""
+
+    def fit(place: tuple[Grid, int]) -> tuple[int, int, int]:
+        grid, number = place
+        cells = grid.first_rows[number]
+        return len(known & set(map(snake_case, set(cells)))), -number, len(cells)
+
+    places = [(grid, number) for grid in grids for number in grid.first_rows]
+    if not places:
         raise CitebenchError(f"{path} is empty.")
-    return cells
+    return max(places, key=fit)
 
 
-def _csv_pieces(
-    path: Path, schema: pl.Schema, separator: str, skipped: int
-) -> Iterator[pl.DataFrame]:
-    with reading(path), open_file(path) as file:
-        rows = _rows(islice(file, skipped, None), separator, len(schema), path, skipped)
-        while piece := list(islice(rows, _CSV_CELLS_AT_ONCE // len(schema) + 1)):
-            yield pl.DataFrame(list(zip(*piece, strict=True)), schema=schema, orient="col")
-
-
-def _rows(
-    lines: Iterable[str], separator: str, width: int, path: Path, skipped: int
+def _fitted(
+    rows: Rows, names: list[str], mend_row: RowMender | None, path: Path
 ) -> Iterator[list[str]]:
-    # Unlike polars' parser, this one takes a bare quote in a title as text, and knows its line.
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    line = skipped + 1
+    """The filled `rows`, each with a cell for each of the columns' `names`."""
+    width = len(names)
     short_lines = []
-    try:
-        for cells in reader:
-            if "".join(cells[width:]).strip():
-                raise csv.Error(
-                    f"{len(cells)} cells under {width} headers. Quote cells that hold "
-                    f"{separator!r}, and keep exports with different columns in separate files"
-                )
-            if "".join(cells).strip():
-                if len(cells) < width:
-                    short_lines.append(line)
-                yield cells if len(cells) == width else (cells + [""] * width)[:width]
-            line = skipped + reader.line_num + 1
-    except csv.Error as error:
-        raise CitebenchError(f"{path}, line {line}, is not valid CSV: {error}.") from error
+    for line, found in rows:
+        if not "".join(found).strip():
+            continue
+        cells = mend_row(names, found) if mend_row else found
+        if "".join(cells[width:]).strip():
+            raise CitebenchError(
+                f"{path}, line {line}, is not valid CSV: {len(cells)} cells under {width} headers. "
+                "Quote cells that hold the separator, and keep exports with different columns in "
+                "separate files."
+            )
+        if len(cells) < width:
+            short_lines.append(line)
+        yield cells if len(cells) == width else (cells + [""] * width)[:width]
     if short_lines:
         log.warning(
             "Warning: %s has rows with too few cells, read as empty at the end: line %s.",

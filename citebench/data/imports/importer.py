@@ -13,7 +13,9 @@ from citebench._support.frames import Frame, is_frame
 from citebench.data.corpus import Corpus, store
 from citebench.data.corpus.assembly import Assembler, Filters, ImportReport, with_last_full_year
 from citebench.data.formats import readers
+from citebench.data.formats.advice import advising_format, advising_lookup
 from citebench.data.formats.batch import Reading
+from citebench.data.formats.selection import Source, select
 from citebench.data.imports.openalex_api import download
 from citebench.data.imports.streaming import stream_into
 from citebench.errors import CitebenchError, type_of
@@ -22,14 +24,14 @@ from citebench.registry import NAME, find, registry
 
 _LONGEST_NAME = 100
 _BROKEN_NAMED = 20
-# Bundled readers whose fields are fixed. A plugin's reader gets `--column`, and may use it.
-_WITHOUT_COLUMNS = ("openalex", "s2ag", "aminer")
+# The format of what `--filter` downloads.
+_API = "openalex"
 
 
 @checked
 def import_data(
     name: str,
-    format: str,
+    format: str | None = None,
     paths: str | Path | Frame | Sequence[str | Path | Frame] = (),
     *,
     api_filter: str | None = None,
@@ -52,9 +54,10 @@ def import_data(
     name
         Up to 100 letters, digits and `. + - _`.
     format
-        A format from `citebench list`, such as `csv`, `openalex`, `s2ag` or `aminer`.
+        A format from `citebench list`, such as `csv` or `openalex`. Without one, the content of
+        the files decides.
     paths
-        Files and folders. For `csv`, polars or pandas data frames can stand in for files.
+        Files and folders. Polars or pandas data frames can stand in for tables.
     api_filter
         For `openalex`, instead of paths: download the works that match this filter from its API.
     fields, venues
@@ -65,7 +68,7 @@ def import_data(
         Keep the papers that have all of these: `title`, `abstract`, `authors`, `venue`,
         `references`.
     columns
-        For `csv`: the file's name for each of our columns, as in `{"id": "DOI"}`.
+        For tables: the file's name for each of our columns, as in `{"id": "DOI"}`.
     counts
         Whether yearly counts from outside the corpus are kept.
     skip_broken
@@ -78,35 +81,39 @@ def import_data(
     Returns
     -------
     dict
-        The `name`, the stored file's `path`, and the number of `papers`. For papers and citations
-        it also has the number of `records` and `citations`; `first_year`, `last_year` and
-        `last_full_year`; the years that outside counts cover as `counted`; `dropped_records`,
-        `dropped_citations` and `notes`, each by cause; and the first 20 `broken_records`.
+        The `name`, the stored file's `path`, the `format`, sentences on what was `found` in the
+        files, and the number of `papers`. For papers and citations it also has the number of
+        `records` and `citations`; `first_year`, `last_year` and `last_full_year`; the years that
+        outside counts cover as `counted`; `dropped_records`, `dropped_citations` and `notes`, each
+        by cause; further sentences as `remarks`; and the first 20 `broken_records`.
     """
-    spec = find("format", format, registry().formats)
     _check_name(name)
-    sources = _sources(paths, format, api_filter)
+    given = _sources(paths, format, api_filter)
     filters = Filters(_several(fields), _several(venues), years, _several(require))
     reading = Reading(columns or {}, skip_broken)
-    if columns and format in _WITHOUT_COLUMNS:
-        raise CitebenchError(f"--column goes with --format {readers.TABLES}.")
     target = imports_dir() / f"{name}{store.SUFFIX}"
     require_writable(target.parent, "imported corpora")
-    stored = {"name": name, "path": str(target)}
+    pages = target.with_name(f".{name}-{digest(api_filter)}.pages")
+    selection = select([pages], _API) if api_filter else select(given, format)
+    spec = selection.spec
+    stored = {"name": name, "path": str(target), "format": spec.name, "found": [*selection.found]}
 
     if not spec.streams:
-        if len(sources) > 1 or filters.narrow or reading != Reading() or trust or not counts:
+        if len(given) > 1 or filters.narrow or reading != Reading() or trust or not counts:
             raise CitebenchError(
-                f"The format {format!r} reads one path as a whole. Of the options, it takes only "
-                "--last-full-year."
+                f"The format {spec.name!r} reads one path as a whole. Of the options, it takes "
+                "only --last-full-year."
             )
-        return stored | _import_whole(spec, sources[0], target, last_full_year)
+        return stored | _import_whole(spec, given[0], target, last_full_year)
 
-    pages = target.with_name(f".{name}-{digest(api_filter)}.pages")
     if api_filter:
         download(api_filter, pages)
-    chunks = readers.chunks_from(spec, sources or [pages], reading)
-    with store.writing(target, "corpus") as writer:
+    chunks = readers.chunks_from(spec, selection.sources, reading)
+    with (
+        advising_format(given, spec if format else None),
+        advising_lookup(given, selection.found, name, reading.columns),
+        store.writing(target, "corpus") as writer,
+    ):
         assembler = Assembler(writer, filters, counts=counts, trust=trust)
         stream_into(assembler, chunks, filters, readers.failure_of(spec))
         report = assembler.finish(last_full_year)
@@ -115,7 +122,7 @@ def import_data(
 
 
 def _import_whole(
-    spec: FormatSpec, source: Path | Frame, target: Path, last_full_year: int | None
+    spec: FormatSpec, source: Source, target: Path, last_full_year: int | None
 ) -> dict[str, Any]:
     content = readers.read(spec, source)
     if not isinstance(content, Corpus):
@@ -135,6 +142,7 @@ def _import_whole(
         broken_records=[],
         dropped_citations=corpus.dropped,
         notes={},
+        remarks=[],
     )
     return asdict(report)
 
@@ -153,23 +161,25 @@ def _check_name(name: str) -> None:
         raise CitebenchError(f"{name!r} is the name of a registered data set. Choose another.")
 
 
-def _sources(paths: Any, format_name: str, api_filter: str | None) -> list[Path | Frame]:
+def _sources(paths: Any, format_name: str | None, api_filter: str | None) -> list[Source]:
     """The files, folders and data frames to read. There are none if they come from the API."""
+    spec = None if format_name is None else find("format", format_name, registry().formats)
+    takes_frames = spec is None or any(each.columns for each in spec.signatures)
     is_one = isinstance(paths, str | Path) or is_frame(paths) or not hasattr(paths, "__iter__")
-    sources: list[Path | Frame] = []
+    sources: list[Source] = []
     for source in [paths] if is_one else plain(paths):
         if isinstance(source, str | Path):
             sources.append(user_path(source))
-        elif is_frame(source) and format_name == readers.TABLES:
+        elif is_frame(source) and takes_frames:
             sources.append(source)
         else:
             raise CitebenchError(
                 f"`paths` must be files or folders, or data frames for the format "
-                f"{readers.TABLES!r}, not {type_of(source)}."
+                f"{readers.TABLES!r} and other tables, not {type_of(source)}."
             )
-    if api_filter and (sources or format_name != "openalex"):
+    if api_filter and (sources or format_name not in {None, _API}):
         raise CitebenchError(
-            "--filter downloads from OpenAlex: it goes with --format openalex, and without files."
+            f"--filter downloads from OpenAlex: it goes with --format {_API}, and without files."
         )
     if not (api_filter or sources):
         raise CitebenchError("Name the files to import or, for OpenAlex's API, give --filter.")

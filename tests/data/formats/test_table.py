@@ -69,7 +69,6 @@ def test_files_as_people_save_them_give_the_same_corpus(tmp_path, change):
         ('id,year,title\na,2000,"open\nb,2001,x\n', "line 2, is not valid CSV"),
         ("id,year\n", "no papers"),
         ("", "is empty"),
-        ("id,year\né,2000\n".encode("latin-1"), "not UTF-8"),
     ],
 )
 def test_faulty_files_get_a_message_that_names_the_cause(tmp_path, papers, message):

@@ -5,7 +5,7 @@ import holds only keys in memory.
 """
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
 from datetime import date
 
 import numpy as np
@@ -13,7 +13,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from citebench.data.corpus import store
-from citebench.data.corpus.assembly import full_year, plausibility
+from citebench.data.corpus.assembly import full_year, keys, plausibility, yearly
 from citebench.data.corpus.assembly.batch import DAY_TO_YEAR, CountedYearsRule
 from citebench.data.corpus.assembly.filters import Filters
 from citebench.data.corpus.assembly.numbering import Numbering, number_papers
@@ -22,10 +22,9 @@ from citebench.data.corpus.assembly.waiting import WaitingTables
 from citebench.data.corpus.build import link, refuse_repeats
 from citebench.data.corpus.columns import spread_sample
 from citebench.data.corpus.corpus import Dropped, Ints
-from citebench.data.corpus.counts import covered_years, tally
-from citebench.errors import CitebenchError, count_of
+from citebench.data.corpus.counts import tally
+from citebench.errors import CitebenchError, NoCitationsError, count_of
 
-TAKEN_AS_UNCITED = "papers without any yearly count, taken as uncited"
 _SAMPLE = 5000
 _CAUSES_NAMED = 5
 # The column that names the paper which a row of these tables belongs to.
@@ -47,6 +46,7 @@ class ImportReport:
     broken_records: list[str]
     dropped_citations: Dropped
     notes: dict[str, int]
+    remarks: list[str]
 
 
 class Assembler:
@@ -84,19 +84,25 @@ class Assembler:
         self._notes = Counter[str]()
         self._years_seen = Counter[int]()
         self._broken: list[str] = []
+        self._remarks: list[str] = []
         self._some_references: list[str] = []
         self._strict = False
+        self._sparse = False
+        self._may_repeat = True
         self._has_references = False
         self._counted_years: CountedYearsRule | None = None
 
     def add(self, part: PreparedBatch) -> None:
         """Take the next `part`."""
         self._sizes.update(records=part.records, without_counts=part.without_counts)
+        self._sizes.update(outside_references=part.outside_references)
         self._dropped += part.dropped
         self._notes += part.notes
         self._years_seen += part.years_seen
         self._broken += part.broken
+        self._remarks += [each for each in part.remarks if each not in self._remarks]
         self._strict |= part.strict
+        self._sparse |= part.sparse
         self._has_references |= part.has_references
         self._counted_years = part.counted_years or self._counted_years
         if len(self._some_references) < _SAMPLE:
@@ -105,6 +111,7 @@ class Assembler:
             if self._sorted_keys is not None:
                 raise CitebenchError("The reader must give all papers before what comes apart.")
             self._keys.append(part.keys)
+            self._may_repeat &= part.may_repeat
         for name, stored in part.stored.items():
             self._destination.add(name, stored)
         for name, table in part.tables.items():
@@ -126,8 +133,8 @@ class Assembler:
         years = numbering.papers["year"].to_numpy()
         newest_day = int(numbering.papers["updated"].to_numpy().max())
         has_counts = self._keeps_counts and self._sizes["counts"] > 0
-        if not (has_counts or self._has_references):
-            raise CitebenchError(
+        if not (has_counts or self._has_references or self._sizes["outside_references"]):
+            raise self._no_citations(
                 "The data has papers, but neither references nor yearly counts to use, so there "
                 "is nothing to learn from. Lifetime totals cannot stand in for them."
             )
@@ -137,6 +144,8 @@ class Assembler:
         if has_counts:
             counted, found_year = self._add_counts(numbering, ids, newest_day)
         else:
+            self._require_links(citations.height, dropped, len(years))
+            self._remarks += keys.share_of_totals(numbering.papers, citations.height)
             found_year = self._last_full_year_of_graph(numbering.papers, citations)
         if last_full_year is None:
             present = newest_day // DAY_TO_YEAR or date.today().year
@@ -159,7 +168,18 @@ class Assembler:
             broken_records=self._broken,
             dropped_citations=dropped,
             notes=dict(+self._notes),
+            remarks=self._remarks,
         )
+
+    def _require_links(self, links: int, dropped: Dropped, papers: int) -> None:
+        if not (links or self._sparse or self._trust):
+            raise self._no_citations(
+                f"The data has {count_of(sum(astuple(dropped)), 'reference')}, but none names "
+                f"another of its {count_of(papers, 'paper')}, and it has no yearly counts."
+            )
+
+    def _no_citations(self, cause: str) -> NoCitationsError:
+        return NoCitationsError(" ".join([cause, *self._remarks]))
 
     def _dropped_records(self) -> Counter[str]:
         return self._dropped + Counter(broken=len(self._broken))
@@ -171,8 +191,10 @@ class Assembler:
         records = pl.concat(self._keys)
         self._keys = []
         numbering, ids = number_papers(records, self._waiting, self._dropped)
-        if self._strict and self._dropped["repeated"]:
-            refuse_repeats(records["id"])
+        if self._dropped["repeated"]:
+            if not self._may_repeat:
+                refuse_repeats(records["id"])
+            self._remarks += keys.differing_copies(records)
         if ids.is_empty():
             raise self._nothing_kept()
         self._destination.add("order", numbering.papers.select("position"))
@@ -197,7 +219,8 @@ class Assembler:
             plausibility.check_matches(matched, total, len(years), references, ids, whole=whole)
             plausibility.check_direction(citations, years)
         self._destination.add("citations", citations)
-        return citations, dropped
+        outside = dropped.unknown_id + self._sizes["outside_references"]
+        return citations, replace(dropped, unknown_id=outside)
 
     def _add_abstracts(self, numbering: Numbering) -> None:
         unused = self._sizes["abstracts"]
@@ -212,46 +235,29 @@ class Assembler:
     ) -> tuple[tuple[int, int], int]:
         """Store the yearly counts. Returns the years that they cover, and the last full one."""
         counts, years = self._own_counts(numbering), numbering.papers["year"].to_numpy()
-        sums = counts.group_by("year").agg(pl.col("count").cast(pl.Int64).sum())
-        by_year = Counter[int](dict(sums.rows()))
+        by_year = yearly.sums_by_year(counts)
         known = self._counted_years(counts, newest_day) if self._counted_years else None
-        if known:
-            first, last = known.first, known.last
-            self._notes += known.notes
-        else:
-            first, last_seen = covered_years(counts)
-            last = last_seen if self._trust else full_year.last_counted_year(by_year, last_seen)
-            ahead = sum(by_year[year] for year in range(last + 1, last_seen + 1))
-            self._notes[f"citations dated after the unfinished year {last}, left out"] = ahead
-            self._notes[TAKEN_AS_UNCITED] = len(years) - counts["cited"].n_unique()
-        table = tally(counts, years, (first, last))
+        covered = known or yearly.years_with_counts(counts, len(years), trust=self._trust)
+        self._notes += covered.notes
+        table = tally(counts, years, (covered.first, covered.last))
         if not self._trust:
             plausibility.check_yearly(table, years)
         if self._strict and not self._trust:
-            plausibility.check_all_counted(counts, years, last, ids)
+            plausibility.check_all_counted(counts, years, covered.last, ids)
         self._destination.add("counts", table)
-        return (first, last), full_year.last_full_by_counts(by_year, last)
+        return (covered.first, covered.last), full_year.last_full_by_counts(by_year, covered.last)
 
     def _own_counts(self, numbering: Numbering) -> pl.DataFrame:
-        """The counts of the kept papers: `cited`, `year`, `count` and `updated`."""
         if lacking := self._sizes["without_counts"]:
             raise CitebenchError(
                 f"Some records have yearly counts, but {lacking:,} have none. Export all again, "
                 "or give --no-counts."
             )
         own = numbering.own(self._waiting.scan("counts"), "id").collect()
-        counts = own.select("year", "count", "updated", cited="row").unique(["cited", "year"])
-        if self._strict and counts.height < own.height:
-            raise CitebenchError(
-                "A paper has more than one count for the same year, far apart or in two files."
-            )
         total = self._sizes["counts"]
-        if counts.is_empty():
-            raise CitebenchError(
-                f"None of the {count_of(total, 'yearly count')} has the id of a kept paper."
-            )
-        self._notes["yearly counts of no kept paper"] = total - counts.height
-        return counts
+        self._notes["yearly counts of no kept paper"] = total - own.height
+        may_repeat = not self._strict or self._dropped["repeated"] > 0
+        return yearly.one_for_each_year(own, total, may_repeat=may_repeat)
 
     def _last_full_year_of_graph(self, papers: pl.DataFrame, citations: pl.DataFrame) -> int:
         kept, cited = full_year.by_year(papers), full_year.by_year(citations)

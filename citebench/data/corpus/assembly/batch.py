@@ -31,7 +31,9 @@ class Batch:
     papers
         `id`, `year`, and any other column of a corpus's papers. It may also have lists of
         `references` and of `fields` of study, and the day on which each record was `updated`, as
-        the number YYYYMMDD. Of several records with one id, the newest is kept.
+        the number YYYYMMDD. Of several records with one id, the newest is kept, or else the last,
+        with the references of all. Their lifetime totals as `times_cited` are never stored: the
+        report says what share of them the citations within the corpus are.
     extras
         Further columns to group a forecast by, with a row for each paper.
     citations
@@ -56,6 +58,14 @@ class Batch:
     counted_years
         For a source that knows which years its counts cover. This module-level function gets all
         kept counts and the day of the newest record. It returns None where it cannot tell.
+    remarks
+        Sentences for the report. Each is shown once.
+    outside_references
+        How many references the reader left out, because it knows that they name no paper here.
+    may_repeat
+        Whether a `strict` source may list a paper twice, as overlapping exports do.
+    sparse
+        Whether the source may be a sample of a dump, and so have no citation within it.
     """
 
     papers: pl.DataFrame | None = None
@@ -71,6 +81,10 @@ class Batch:
     broken: list[str] = field(default_factory=list)
     without_counts: int = 0
     counted_years: CountedYearsRule | None = None
+    remarks: list[str] = field(default_factory=list)
+    outside_references: int = 0
+    may_repeat: bool = False
+    sparse: bool = False
 
 
 Chunk = Batch | Callable[[], Batch]

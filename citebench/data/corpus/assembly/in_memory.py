@@ -8,9 +8,10 @@ from citebench._support.arguments import checked
 from citebench._support.frames import Frame, as_frame
 from citebench._support.progress import log
 from citebench.data.corpus import store
-from citebench.data.corpus.assembly.assembler import TAKEN_AS_UNCITED, Assembler
+from citebench.data.corpus.assembly.assembler import Assembler
 from citebench.data.corpus.assembly.batch import Batch, Chunk
 from citebench.data.corpus.assembly.prepared import prepare
+from citebench.data.corpus.assembly.yearly import TAKEN_AS_UNCITED
 from citebench.data.corpus.build import require_columns
 from citebench.data.corpus.corpus import PAPER_SCHEMA, Corpus
 
@@ -69,4 +70,6 @@ def corpus_of(
     for note, count in report.notes.items():
         level = logging.INFO if note == TAKEN_AS_UNCITED else logging.WARNING
         log.log(level, "Note, %s: %d", note, count)
+    for remark in report.remarks:
+        log.warning(remark)
     return Corpus(**collector.fields("corpus"))

@@ -10,6 +10,7 @@ from citebench._support.frames import as_frame
 from citebench.data.corpus import store
 from citebench.data.corpus.assembly.batch import Batch, Chunk, CountedYearsRule
 from citebench.data.corpus.assembly.filters import Filters
+from citebench.data.corpus.assembly.keys import keys_of, with_counts_as_content
 from citebench.data.corpus.build import (
     clean_papers,
     refuse_missing_ids,
@@ -51,7 +52,8 @@ class PreparedBatch:
     stored
         The parts of `papers` and `extras`, for the store.
     keys
-        A row for each of those papers: `id`, `key`, `year` and `updated`.
+        A row for each of those papers: `id`, `key`, `year`, `updated`, `times_cited`, and a hash of
+        the `content` by which copies of a paper are compared.
     tables
         `citations`, `counts`, `abstracts`, `merges` and `deleted`, with keys for ids.
     records
@@ -62,16 +64,22 @@ class PreparedBatch:
         Whether the source had any here, kept or not.
     some_references
         A sample of the kept ones as they are spelt, to tell why they match no paper.
-    strict, dropped, notes, broken, without_counts, counted_years
+    strict, may_repeat, sparse, dropped, notes, remarks, broken
+        As in the `Batch`.
+    without_counts, counted_years, outside_references
         As in the `Batch`.
     """
 
     strict: bool
+    may_repeat: bool
+    sparse: bool
     dropped: Counter[str]
     notes: Counter[str]
+    remarks: list[str]
     broken: list[str]
     without_counts: int
     counted_years: CountedYearsRule | None
+    outside_references: int
     stored: dict[str, pl.DataFrame | bytes] = field(default_factory=dict)
     keys: pl.DataFrame | None = None
     tables: dict[str, pl.DataFrame] = field(default_factory=dict)
@@ -86,14 +94,18 @@ def prepare(chunk: Chunk, filters: Filters | None = None, *, encode: bool = Fals
 
     Without `filters`, every paper of a strict batch is kept, or is an error.
     """
-    batch = _batch_of(chunk)
+    batch = batch_of(chunk)
     part = PreparedBatch(
         strict=batch.strict,
+        may_repeat=batch.may_repeat or not batch.strict,
+        sparse=batch.sparse,
         dropped=Counter(batch.dropped),
         notes=Counter(batch.notes),
+        remarks=batch.remarks,
         broken=batch.broken,
         without_counts=batch.without_counts,
         counted_years=batch.counted_years,
+        outside_references=batch.outside_references,
     )
     citations, counts = [], batch.counts
     if batch.papers is not None:
@@ -104,7 +116,7 @@ def prepare(chunk: Chunk, filters: Filters | None = None, *, encode: bool = Fals
             part.has_references = bool(papers["references"].list.len().sum())
             citations.append(references_of(kept.with_columns(pl.col("id").hash(0))))
         if counts is not None:
-            counts = _counts_of_kept(counts, papers["id"], kept["id"], batch.strict)
+            counts = _counts_of_kept(counts, papers["id"], kept["id"], part.may_repeat)
     if batch.citations is not None:
         pairs = one_pair_a_row(batch.citations) if batch.strict else batch.citations
         part.has_references |= not pairs.is_empty()
@@ -127,7 +139,7 @@ def _keys(ids: pl.Series) -> pl.Series:
     return clean_ids(ids).hash(0)
 
 
-def _batch_of(chunk: Chunk) -> Batch:
+def batch_of(chunk: Chunk) -> Batch:
     """The batch of a `chunk`, with polars tables that have the columns that they need."""
     # Decoding makes millions of lists and no cycle. The collector would spend a quarter of the
     # time on them.
@@ -190,7 +202,7 @@ def _keep(papers: pl.DataFrame, filters: Filters, part: PreparedBatch) -> pl.Dat
 def _add_papers(
     papers: pl.DataFrame, extras: pl.DataFrame | None, part: PreparedBatch, encode: bool
 ) -> None:
-    part.keys = papers.select("id", "year", "updated", key=pl.col("id").hash(0))
+    part.keys = keys_of(papers)
     if papers.is_empty():
         return
     if extras is not None and extras.width:
@@ -212,10 +224,10 @@ def _add_citations(tables: list[pl.DataFrame], part: PreparedBatch) -> None:
 
 
 def _counts_of_kept(
-    counts: pl.DataFrame, ids: pl.Series, kept: pl.Series, strict: bool
+    counts: pl.DataFrame, ids: pl.Series, kept: pl.Series, may_repeat: bool
 ) -> pl.DataFrame:
     """The `counts` but those of dropped papers, so that memory does not follow the whole dump."""
-    if strict:
+    if not may_repeat:
         refuse_repeats(kept)  # or the repeated counts would get the blame
     if len(kept) == len(ids):
         return counts
@@ -229,7 +241,7 @@ def _add_counts(raw: pl.DataFrame, part: PreparedBatch) -> None:
         part.notes["yearly counts with an impossible year"] += int((~possible).sum())
         raw = raw.filter(possible)
     counts = clean_counts(raw)
-    if part.strict:
+    if not part.may_repeat:
         repeated = counts.filter(~pl.struct("id", "year").is_first_distinct())
         if repeated.height:
             paper, year, _ = repeated.row(0)
@@ -238,3 +250,5 @@ def _add_counts(raw: pl.DataFrame, part: PreparedBatch) -> None:
             )
     day = raw["updated"].cast(pl.Int32) if "updated" in raw.columns else _ANY_COPY
     part.tables["counts"] = counts.with_columns(pl.col("id").hash(0), updated=day)
+    if part.keys is not None and part.strict and part.may_repeat:
+        part.keys = with_counts_as_content(part.keys, part.tables["counts"])

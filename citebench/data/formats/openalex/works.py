@@ -62,7 +62,7 @@ class _Work(Struct):
 
 def batch_of(block: records.RecordBlock, skip_broken: bool) -> Batch:
     """The works of a `block`. Unless it may `skip_broken` records, one is an error."""
-    batch = Batch()
+    batch = Batch(sparse=True)
     found: list[_Work] = []
     for record in block.decode(_Work, skip_broken, batch.broken):
         found += [record] if record.results is None else record.results

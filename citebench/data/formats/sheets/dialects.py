@@ -9,7 +9,7 @@ from citebench.data.corpus.columns import clean_text
 from citebench.data.corpus.corpus import PAPER_SCHEMA
 
 # What they call our columns. The first that a file has is taken.
-ALIASES = {name: (name,) for name in (*PAPER_SCHEMA, "references", "citing", "cited")} | {
+ALIASES = {name: (name,) for name in (*PAPER_SCHEMA, "references", "citing")} | {
     "id": ("id", "doi", "eid", "ut_(unique_wos_id)", "paper_id"),
     "year": ("year", "publication_year", "pubyear", "pub_year", "publication_date", "date"),
     "title": ("title", "document_title", "article_title"),
@@ -17,7 +17,10 @@ ALIASES = {name: (name,) for name in (*PAPER_SCHEMA, "references", "citing", "ci
     "keywords": ("keywords", "author_keywords"),
     "fields": ("fields", "field"),
     "count": ("count", "citations", "cited_by_count"),
+    "cited": ("cited", "referenced"),
 }
+# A row with one of these is a header.
+KNOWN_NAMES = {alias for aliases in ALIASES.values() for alias in aliases} | {"pmid", "pubmed_id"}
 # In an export, which has no column `id`, this wins: a plain Year may be that of the report.
 YEAR_OF_AN_EXPORT = "publication_year"
 YEAR = re.compile(r"(?<!\d)(?:1[89]|20)\d\d(?!\d)")
@@ -28,6 +31,7 @@ _COUNT_WORDS = re.compile(
 _LIFETIME = re.compile(
     r"(^|[_.])(cit(ations?|ed|es)|citedby|fwci|downloads?|tc|altmetric)"
     r"|^(sub|grand_)?total$|^average_per|percentile|citationcount|^[<>]|_years$"
+    r"|^citing_.*count$|^(rcr|fcr|ecc|apt)$"
 )
 _NOT_A_NUMBER = re.compile(r"[^\d\s,.]")
 _LEAST_YEARS_ABOVE = 3

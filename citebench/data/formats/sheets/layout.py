@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from citebench.data.formats.sheets import dialects
+from citebench.data.formats.sheets.exports import Export
+from citebench.data.formats.table import TableSource, matched_columns, require, snake_case
 from citebench.errors import CitebenchError
 
 ROLES = ("papers", "citations", "counts")
 _LONG_COUNTS = ("id", "year", "count")
-_COLUMNS_NAMED = 40
 
 
 @dataclass(frozen=True)
@@ -24,30 +25,44 @@ class Layout:
         The table's name for each of our columns that it has.
     years
         The year of each column that holds one year's counts.
+    export
+        How it differs from a plain table, if it is the export of a database that we know.
     """
 
     columns: Sequence[str]
     ours: Mapping[str, str]
     years: Mapping[str, int]
+    export: Export | None = None
 
     @classmethod
-    def of(cls, columns: Sequence[str], mapped: Mapping[str, str]) -> "Layout":
-        """The layout of these `columns`. What the user `mapped` wins over the usual names."""
-        free = [name for name in columns if name not in mapped.values()]
-        ours = {}
-        for our_name, aliases in dialects.ALIASES.items():
-            if found := [alias for alias in aliases if alias in free]:
-                ours[our_name] = found[0]
+    def of(
+        cls, columns: Sequence[str], mapped: Mapping[str, str], export: Export | None = None
+    ) -> "Layout":
+        """The layout of these `columns`.
+
+        What the user `mapped` wins over the names in an `export`, and those over the usual ones.
+        """
+        usual: dict[str, Sequence[str]] = dict(dialects.ALIASES)
+        for our_name, names in export.names.items() if export else ():
+            usual[our_name] = [*names, *usual.get(our_name, ())]
+        ours = matched_columns(columns, usual, mapped)
+        free = [name for name in columns if name not in map(snake_case, mapped.values())]
         years = {name: year for name in free if (year := dialects.year_counted_in(name))}
-        for our_name, name in mapped.items():
-            if name in columns:
-                ours[our_name] = name
-                if dialects.YEAR.fullmatch(our_name):
-                    years[name] = int(our_name)
-        is_export = ours.get("id") != "id"
-        if is_export and "year" not in mapped and dialects.YEAR_OF_AN_EXPORT in free:
+        years |= {name: int(year) for year, name in ours.items() if dialects.YEAR.fullmatch(year)}
+        if ours.get("id") != "id" and "year" not in mapped and dialects.YEAR_OF_AN_EXPORT in free:
             ours["year"] = dialects.YEAR_OF_AN_EXPORT
-        return cls(columns, ours, years)
+        return cls(columns, ours, years, export)
+
+    @property
+    def key(self) -> str | None:
+        """The column with an export's own ids, by which its references name papers."""
+        names = self.export.names.get("id", ()) if self.export else ()
+        return next((name for name in map(snake_case, names) if name in self.columns), None)
+
+    @property
+    def has_citations(self) -> bool:
+        """Whether a table of papers has their references or their yearly counts."""
+        return bool(self.years or {"references", "cited_by"} & self.ours.keys())
 
     def likely_role(self) -> str:
         """What a table with these columns holds, out of `ROLES`."""
@@ -69,17 +84,11 @@ class Layout:
         # A title can stand in for an id.
         return ("year",) if "title" in self.ours else ("id", "year")
 
-    def require(self, needed: Sequence[str], source: str) -> None:
-        """Raise if the table from `source` lacks a `needed` column, or counts a year twice."""
-        for name in needed:
-            if name not in self.ours:
-                raise CitebenchError(
-                    f"{source} has no column {name!r}. "
-                    f"Its columns: {', '.join(self.columns[:_COLUMNS_NAMED])}. "
-                    f"If it goes by another name, give that with --column {name}=NAME."
-                )
+    def require(self, needed: Sequence[str], table: TableSource) -> None:
+        """Raise if the `table` lacks a `needed` column, or counts a year twice."""
+        require(table, self.ours, needed)
         if len(set(self.years.values())) < len(self.years):
-            raise CitebenchError(f"{source} has two columns of counts for one year.")
+            raise CitebenchError(f"{table.source} has two columns of counts for one year.")
 
     def unused(self) -> list[str]:
         """The named columns of a table of papers that no model sees."""

@@ -10,20 +10,38 @@ from citebench.data.corpus.assembly import Batch
 from citebench.data.corpus.columns import clean_ids, clean_text, read_years
 from citebench.data.corpus.corpus import PAPER_SCHEMA
 from citebench.data.corpus.people import clean_people
+from citebench.data.corpus.references import one_pair_a_row
 from citebench.data.formats.sheets import dialects
 from citebench.data.formats.sheets.layout import Layout
+from citebench.data.formats.sheets.stand_in_ids import StandInIds
 from citebench.data.formats.sheets.year_columns import YearColumns
 from citebench.data.formats.table import TableSource
 
+_PAPER_COLUMNS = (*PAPER_SCHEMA, "fields", "references", "countries", "times_cited")
+
 
 class Sheet:
-    """A `table` with this `layout`, which holds papers, citations or counts, as its `role` says."""
+    """A table that holds papers, citations or counts.
 
-    def __init__(self, table: TableSource, layout: Layout, role: str) -> None:
+    Parameters
+    ----------
+    table, layout
+        Its rows, and what its columns mean.
+    role
+        What it holds.
+    papers_only
+        Whether its papers are only to be listed, so that they need no year, id or counts.
+    """
+
+    def __init__(
+        self, table: TableSource, layout: Layout, role: str, *, papers_only: bool = False
+    ) -> None:
         self.table = table
         self.layout = layout
         self.role = role
+        self._papers_only = papers_only
         self._year_columns = YearColumns(layout.years, table.source)
+        self._ids = StandInIds(layout, keeps_twins_apart=bool(layout.years) and not papers_only)
 
     def batches(self) -> Iterator[Batch]:
         """All of its rows."""
@@ -41,13 +59,15 @@ class Sheet:
 
     def papers(self, raw: pl.DataFrame, typical: pl.DataFrame) -> pl.DataFrame:
         """Our columns of `raw` rows of papers. The `typical` rows show how authors are joined."""
-        ours = self.layout.ours
-        wanted = (name for name in (*PAPER_SCHEMA, "fields", "references") if name in ours)
-        papers = self._select(raw, *wanted)
+        ours, export = self.layout.ours, self.layout.export
+        papers = self._select(raw, *(name for name in _PAPER_COLUMNS if name in ours))
         if "authors" in ours:
             papers = papers.with_columns(clean_people(papers["authors"], typical[ours["authors"]]))
         if ours.get("id") != "id" and "title" in ours:
-            papers = papers.with_columns(self._ids_of_an_export(raw, papers))
+            papers = papers.with_columns(self._ids.of(raw))
+        if export and export.reference and papers.schema.get("references") == pl.String:
+            found = pl.col("references").str.extract_all(export.reference)
+            papers = papers.with_columns(found.list.eval(pl.element().str.strip_chars("|; ")))
         return papers
 
     def extras(self, raw: pl.DataFrame) -> pl.DataFrame:
@@ -55,8 +75,9 @@ class Sheet:
         names = [name for name in self.layout.unused() if not dialects.may_be_lifetime_total(name)]
         if "fields" in self.layout.ours:
             names.append(self.layout.ours["fields"])
-        flat = [name for name in names if not raw.schema[name].is_nested()]
-        return raw.select(raw[name].cast(pl.String) for name in flat)
+        columns = [raw[name] for name in names]
+        flat = [each.list.join("; ") if each.dtype == pl.List(str) else each for each in columns]
+        return pl.DataFrame([each.cast(pl.String) for each in flat if not each.dtype.is_nested()])
 
     def _select(self, raw: pl.DataFrame, *names: str) -> pl.DataFrame:
         return pl.DataFrame([raw[self.layout.ours[name]].alias(name) for name in names])
@@ -67,15 +88,31 @@ class Sheet:
         for piece in self.table.pieces():
             first = piece if first is None else first
             raw = piece
-            if self.layout.years:
+            if self.layout.years and "year" in self.layout.ours:
                 raw = piece.filter(~dialects.is_no_paper(piece[self.layout.ours["year"]]))
-            papers = self.papers(raw, first)
-            dropped = Counter({"no year": piece.height - raw.height})
-            batch = Batch(papers, self.extras(raw), strict=True, dropped=dropped)
-            if self.layout.years:
-                born = read_years(papers["year"])
-                batch.counts = self._year_columns.counts(raw, papers["id"], born)
+            batch = self._batch(raw, self.papers(raw, first))
+            batch.dropped = Counter({"no year": piece.height - raw.height})
+            batch.notes = self._ids.take_notes()
             yield batch
+
+    def _batch(self, raw: pl.DataFrame, papers: pl.DataFrame) -> Batch:
+        layout, extras = self.layout, self.extras(raw)
+        if self._papers_only:
+            absent = {"id", "year"} - set(papers.columns)
+            blank = pl.Series(dtype=pl.String).clear(raw.height)
+            return Batch(pl.DataFrame([*papers, *map(blank.alias, absent)]), extras)
+        batch = Batch(papers, extras, strict=bool(layout.years) or not layout.export)
+        batch.may_repeat = layout.ours.get("id") != "id"
+        if layout.years:
+            born = read_years(papers["year"])
+            batch.counts = self._year_columns.counts(raw, papers["id"], born)
+        if "cited_by" in layout.ours and "references" not in layout.ours:
+            pairs = pl.DataFrame({"citing": raw[layout.ours["cited_by"]], "cited": papers["id"]})
+            batch.citations = one_pair_a_row(pairs.filter(clean_ids(pairs["citing"]) != ""))
+        if layout.key and layout.key != layout.ours.get("id"):
+            # The user chose another id than the one that the references give.
+            batch.merges = pl.DataFrame({"id": clean_text(raw[layout.key]), "into": papers["id"]})
+        return batch
 
     def _tell_unused_columns(self) -> None:
         warning = " (dropped: it may be a lifetime total)"
@@ -83,21 +120,6 @@ class Sheet:
             name + warning if dialects.may_be_lifetime_total(name) else name
             for name in self.layout.unused()
         ]
-        if names:
+        # An export has dozens, and its user chose none of them.
+        if names and not (self.layout.export or self._papers_only):
             log.info("Columns of the papers that no model sees: %s", ", ".join(names))
-
-    def _ids_of_an_export(self, raw: pl.DataFrame, papers: pl.DataFrame) -> pl.Series:
-        """Each paper's first id. One without any, as exports have, gets its title and year."""
-        parts = [clean_text(papers["title"])]
-        if "year" in papers.columns:
-            parts.append(read_years(papers["year"]))
-        label = pl.concat_str(map(pl.lit, parts), separator=", ", ignore_nulls=True)
-        candidates = [self.layout.ours.get("id"), *dialects.ALIASES["id"]]
-        given = [clean_ids(clean_text(raw[name])) for name in candidates if name in raw.columns]
-        ids = papers.with_columns(
-            label=label.replace("", None),
-            given=pl.coalesce(*map(pl.lit, given), pl.lit(None, pl.String)),
-        )
-        number = pl.int_range(1, pl.len() + 1).over("label", "given")
-        numbered = pl.when(number > 1).then(pl.format("{} ({})", "label", number))
-        return ids.select(id=pl.coalesce("given", numbered, "label")).to_series()

@@ -87,7 +87,6 @@ def test_columns_can_be_mapped_and_a_paper_without_a_doi_keeps_its_row(small, cl
             lambda table: table.rename(lambda name: name.replace("20", "Zitate 20")),
             "--column YEAR=NAME",
         ),
-        (lambda table: pl.concat([table, table[:1]]), "Duplicate paper ids"),
         (
             lambda table: table.with_columns(pl.col("2019").alias("citations 2019")),
             "two columns of counts",

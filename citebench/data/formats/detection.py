@@ -1,0 +1,106 @@
+"""Tells the format of a file from its content, by the signatures in the formats' specs."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import polars as pl
+
+from citebench._support.frames import Frame, as_frame
+from citebench.data.formats import workbooks
+from citebench.data.formats.files import opening_of, reading
+from citebench.data.formats.grids import Grid, grids_of, text_grids
+from citebench.data.formats.table import is_parquet, snake_case
+from citebench.hooks import FormatSpec, Signature
+from citebench.registry import registry
+
+_JSON = re.compile(r'\s*+(?:\[\s*+)*+\{\s*+["}]')
+_JSON_KEY = re.compile(r'"([^"\\\n]{1,50})"\s*+:')
+# Each file is asked about when a format is chosen, and again by its reader.
+_PREVIEWS_KEPT = 64
+
+
+@dataclass(frozen=True)
+class Preview:
+    """What the opening of a file shows.
+
+    Attributes
+    ----------
+    headers
+        The cells of each row that may be a table's header, in lower_snake_case.
+    keys
+        The keys in it, if it is JSON.
+    text
+        The opening itself, if it is text.
+    """
+
+    headers: tuple[frozenset[str], ...] = ()
+    keys: frozenset[str] = frozenset()
+    text: str = ""
+
+    def shows(self, signature: Signature) -> bool:
+        """Whether all conditions of a `signature` hold."""
+        columns = set(map(snake_case, signature.columns))
+        return (
+            (not columns or any(columns <= header for header in self.headers))
+            and self.keys.issuperset(signature.keys)
+            and re.search(signature.pattern, self.text, re.MULTILINE) is not None
+        )
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A format's `spec`, and the `signature` of it that a file shows."""
+
+    spec: FormatSpec
+    signature: Signature
+
+    @property
+    def label(self) -> str:
+        """What messages call such a file."""
+        return self.signature.label
+
+
+def recognize(source: Path | Frame) -> Kind | None:
+    """The kind of a `source`, which is a file or a data frame. None if it shows no signature."""
+    preview = preview_of(source)
+    kinds = [
+        Kind(spec, signature)
+        for spec in registry().formats
+        for signature in spec.signatures
+        if preview.shows(signature)
+    ]
+    return max(kinds, key=lambda kind: kind.signature.conditions, default=None)
+
+
+def preview_of(source: Path | Frame) -> Preview:
+    """The preview of a `source`, which is a file or a data frame."""
+    if not isinstance(source, Path):
+        return Preview((_names(as_frame(source, "The data frame").columns),))
+    if not source.is_file():
+        return Preview()
+    stamp = source.stat()
+    with reading(source):
+        return _preview_of_file(source, stamp.st_ino, stamp.st_size, stamp.st_mtime_ns)
+
+
+@lru_cache(_PREVIEWS_KEPT)
+def _preview_of_file(path: Path, *_stamp: int) -> Preview:
+    if is_parquet(path):
+        return Preview((_names(pl.scan_parquet(path, glob=False).collect_schema()),))
+    if workbooks.is_workbook(path):
+        return Preview(_headers(grids_of(path)))
+    text = opening_of(path)
+    if _JSON.match(text):
+        return Preview(keys=frozenset(_JSON_KEY.findall(text)), text=text)
+    return Preview(_headers(text_grids(path, text)), text=text)
+
+
+def _headers(grids: list[Grid]) -> tuple[frozenset[str], ...]:
+    return tuple({_names(cells) for grid in grids for cells in grid.first_rows.values()})
+
+
+def _names(cells: Iterable[str]) -> frozenset[str]:
+    return frozenset(map(snake_case, set(cells)))
