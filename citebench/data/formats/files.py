@@ -14,7 +14,7 @@ from citebench._support.progress import log
 from citebench.errors import CitebenchError
 
 _ARCHIVES = (".zip", ".7z", ".tar", ".tar.gz", ".tgz")
-_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 _WINDOWS_CODE_PAGES = ("cp874", "cp932", "gb18030", "cp949", "big5hkscs")
 _WINDOWS_CODE_PAGES += tuple(f"cp{number}" for number in range(1250, 1259))
 # The first letter that is not ASCII may come late.
@@ -109,7 +109,8 @@ def encoding_of(content: bytes) -> str:
         compat_names=False,
         include_encodings=_UNICODE + _WINDOWS_CODE_PAGES,
     )
-    return found["encoding"] or "utf-8"
+    # What is ASCII so far may go on as UTF-8.
+    return "utf-8" if found["encoding"] in {None, "ascii"} else str(found["encoding"])
 
 
 @contextmanager
