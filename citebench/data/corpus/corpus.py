@@ -92,6 +92,8 @@ class Corpus:
         year that they cover. Where they are given, they are the history and the truth.
     extras
         Further columns of the user's table, row by row, to group a forecast by. No cut holds them.
+        Where the source has them, they include the lists `author_names` (beside `authors`, which
+        then holds ids), `institution_ids` with `institution_names`, and `countries` as ISO codes.
     """
 
     papers: pl.DataFrame

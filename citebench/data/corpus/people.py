@@ -35,13 +35,14 @@ def clean_people(column: pl.Series, typical: pl.Series | None = None) -> pl.Seri
         if not people.explode().str.contains(_HARD_SPACE).any():
             return people
         return clean_list(people.list.eval(pl.element().str.replace_all(_HARD_SPACE, " ")))
-    text = _with_plain_spaces(column)
-    sample = spread_sample(text if typical is None else _with_plain_spaces(typical), _SAMPLE)
+    text = with_plain_spaces(column)
+    sample = spread_sample(text if typical is None else with_plain_spaces(typical), _SAMPLE)
     joined = _rejoined(text, sample).str.replace_all("|", ";", literal=True)
     return clean_list(text.zip_with(is_printed_list(text), joined))
 
 
-def _with_plain_spaces(column: pl.Series) -> pl.Series:
+def with_plain_spaces(column: pl.Series) -> pl.Series:
+    """A `column` as clean text, in which no space is a non-breaking one."""
     return clean_text(column).str.replace_all(_HARD_SPACE, " ")
 
 

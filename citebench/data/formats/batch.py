@@ -7,12 +7,13 @@ from typing import Any
 import polars as pl
 
 from citebench.data.corpus.assembly import Batch, Chunks
+from citebench.data.corpus.bylines import GIVEN_COLUMNS
 
 __all__ = ["JOINER", "Batch", "Chunks", "Reading", "joined", "text_table", "uninverted"]
 
 # Joins the items of a list on their way into polars, which takes in text far faster than lists.
 JOINER = "\x1f"
-_LISTS = ("authors", "affiliations", "keywords", "fields", "references")
+_LISTS = ("authors", "affiliations", *GIVEN_COLUMNS, "keywords", "fields", "references")
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import re
 import shutil
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from citebench._support.files import digest, imports_dir, require_writable, user
 from citebench._support.frames import Frame, is_frame
 from citebench.data.corpus import Corpus, store
 from citebench.data.corpus.assembly import Assembler, Filters, ImportReport, with_last_full_year
+from citebench.data.corpus.emails import without_emails
 from citebench.data.formats import readers
 from citebench.data.formats.advice import advising_format, advising_lookup
 from citebench.data.formats.batch import Reading
@@ -129,7 +130,8 @@ def _import_whole(
         store.save(content, target)
         return {"papers": len(content)}
     corpus = with_last_full_year(content, last_full_year)
-    store.save(corpus, target)
+    extras = None if corpus.extras is None else without_emails(corpus.extras)[0]
+    store.save(replace(corpus, papers=without_emails(corpus.papers)[0], extras=extras), target)
     report = ImportReport(
         records=len(corpus),
         papers=len(corpus),

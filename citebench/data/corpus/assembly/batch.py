@@ -33,7 +33,9 @@ class Batch:
         `references` and of `fields` of study, and the day on which each record was `updated`, as
         the number YYYYMMDD. Of several records with one id, the newest is kept, or else the last,
         with the references of all. Their lifetime totals as `times_cited` are never stored: the
-        report says what share of them the citations within the corpus are.
+        report says what share of them the citations within the corpus are. Lists of
+        `author_ids` and `affiliation_ids` stand beside the names, item for item. Lists of postal
+        `addresses` give the affiliations and `countries` of the papers that have none.
     extras
         Further columns to group a forecast by, with a row for each paper.
     citations

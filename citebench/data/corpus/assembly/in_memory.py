@@ -53,17 +53,26 @@ def build_corpus(
         counts=None if counts is None else as_frame(counts, "The table of counts"),
         strict=True,
     )
-    return replace(corpus_of([batch], last_full_year, trust=trust), simulated=simulated)
+    # The named data sets are built here, and results are keyed by their text as it was published.
+    corpus = corpus_of([batch], last_full_year, trust=trust, keep_emails=True)
+    return replace(corpus, simulated=simulated)
 
 
 def corpus_of(
-    chunks: Iterable[Chunk], last_full_year: int | None = None, *, trust: bool = False
+    chunks: Iterable[Chunk],
+    last_full_year: int | None = None,
+    *,
+    trust: bool = False,
+    keep_emails: bool = False,
 ) -> Corpus:
-    """The corpus of a reader's `chunks`. `last_full_year` and `trust` are as for `build_corpus`."""
+    """The corpus of a reader's `chunks`. `last_full_year` and `trust` are as for `build_corpus`.
+
+    E-mail addresses are removed, unless the caller asks to `keep_emails`.
+    """
     collector = store.Collector()
     assembler = Assembler(collector, trust=trust)
     for chunk in chunks:
-        assembler.add(prepare(chunk))
+        assembler.add(prepare(chunk, keep_emails=keep_emails))
     report = assembler.finish(last_full_year)
     for cause, count in report.dropped_records.items():
         log.warning("Warning: records dropped, %s: %d", cause, count)

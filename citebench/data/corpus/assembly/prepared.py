@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from citebench._support.frames import as_frame
-from citebench.data.corpus import store
+from citebench.data.corpus import emails, store
 from citebench.data.corpus.assembly.batch import Batch, Chunk, CountedYearsRule
 from citebench.data.corpus.assembly.filters import Filters
 from citebench.data.corpus.assembly.keys import keys_of, with_counts_as_content
@@ -17,6 +17,7 @@ from citebench.data.corpus.build import (
     refuse_repeats,
     require_columns,
 )
+from citebench.data.corpus.bylines import split_bylines
 from citebench.data.corpus.columns import (
     clean_ids,
     clean_list,
@@ -89,12 +90,17 @@ class PreparedBatch:
     some_references: list[str] = field(default_factory=list)
 
 
-def prepare(chunk: Chunk, filters: Filters | None = None, *, encode: bool = False) -> PreparedBatch:
+def prepare(
+    chunk: Chunk, filters: Filters | None = None, *, encode: bool = False, keep_emails: bool = False
+) -> PreparedBatch:
     """Clean the batch of a `chunk`, and `encode` its papers for the disk if they are to go there.
 
-    Without `filters`, every paper of a strict batch is kept, or is an error.
+    Without `filters`, every paper of a strict batch is kept, or is an error. E-mail addresses are
+    removed, unless the caller asks to `keep_emails`.
     """
     batch = batch_of(chunk)
+    if not keep_emails:
+        _remove_emails(batch)
     part = PreparedBatch(
         strict=batch.strict,
         may_repeat=batch.may_repeat or not batch.strict,
@@ -161,6 +167,14 @@ def batch_of(chunk: Chunk) -> Batch:
     return batch
 
 
+def _remove_emails(batch: Batch) -> None:
+    for name in ("papers", "extras", "abstracts"):
+        if (table := getattr(batch, name)) is not None:
+            cleaned, cells = emails.without_emails(table)
+            setattr(batch, name, cleaned)
+            batch.notes = batch.notes + Counter({emails.REMOVED: cells})
+
+
 def _with_ids_and_years(papers: pl.DataFrame, strict: bool, *, filtered: bool) -> pl.DataFrame:
     """The `papers` with what the filters look at cleaned, and each one's `place` in the batch."""
     ids = clean_ids(papers["id"])
@@ -205,9 +219,9 @@ def _add_papers(
     part.keys = keys_of(papers)
     if papers.is_empty():
         return
-    if extras is not None and extras.width:
-        extras = extras[papers["place"]]
-    else:
+    extras = extras[papers["place"]] if extras is not None and extras.width else None
+    papers, extras = split_bylines(papers, extras)
+    if extras is None:
         # Files may differ in their further columns, and the store lines these up by position.
         extras = pl.Series(store.BLANK, dtype=pl.String).clear(papers.height).to_frame()
     for name, table in {"papers": clean_papers(papers), "extras": extras}.items():

@@ -34,7 +34,7 @@ def test_works_of_the_expansion_pack_are_left_out():
 def test_placeholder_authors_are_known_by_their_printed_names():
     corpus = imported(EXPORT)
     assert corpus.papers["authors"].to_list() == [["Ann", "A7"], ["A7"]]
-    assert corpus.extras["author_names"].to_list() == ["Ann; Bo Berg", "Bo Berg"]
+    assert corpus.extras["author_names"].to_list() == [["Ann", "Bo Berg"], ["Bo Berg"]]
 
 
 def test_a_column_that_the_user_added_is_kept():

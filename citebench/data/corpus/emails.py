@@ -1,0 +1,37 @@
+"""Removes e-mail addresses, which exports carry in postal addresses, abstracts and own columns."""
+
+import polars as pl
+
+REMOVED = "cells from which an e-mail address was removed"
+# Chemists write Au@Ag, which a missing space makes Au@Ag.The. So the last label is in one case.
+_DOMAIN = r"[\w-]+(?:\.[\w-]+)*\.(?:[a-z]{2,}|[A-Z]{2,}|Com|Edu|Gov|Net|Org)\b"
+_MAILBOX = r"(?:\w[\w.%+'-]*|\{[^{}@]*\})"
+_LABEL = r"(?i:(?:e-?mail(?: address)?|electronic address|mailto):\s*)?"
+_ADDRESS = rf"{_LABEL}{_MAILBOX}@{_DOMAIN}"
+_WITH_BRACKETS = rf"\s*(?:<{_ADDRESS}>|\({_ADDRESS}\)|{_ADDRESS})"
+# A DOI may hold any character.
+_IDS = ("id", "doi", "references")
+
+
+def without_emails(table: pl.DataFrame) -> tuple[pl.DataFrame, int]:
+    """The `table` with no e-mail address in its text or lists, and how many cells had one."""
+    cells = 0
+    for column in table.drop(_IDS, strict=False):
+        if column.dtype == pl.List(pl.String):
+            text = column.list.join(" ")
+            removal = pl.first().list.eval(_removed(pl.element()))
+        elif column.dtype in (pl.String, pl.Categorical, pl.Enum):
+            text = column.cast(pl.String)
+            removal = _removed(pl.first().cast(pl.String))
+        else:
+            continue
+        suspects = text.filter(text.str.contains("@", literal=True))
+        if found := int(suspects.str.contains(_ADDRESS).sum()):
+            cleaned = column.to_frame().select(removal).to_series()
+            table = table.with_columns(cleaned)
+            cells += found
+    return table, cells
+
+
+def _removed(text: pl.Expr) -> pl.Expr:
+    return text.str.replace_all(_WITH_BRACKETS, "")

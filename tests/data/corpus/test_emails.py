@@ -1,0 +1,51 @@
+import polars as pl
+import pytest
+
+import citebench
+from citebench.data.corpus.emails import REMOVED, without_emails
+from tests.data.sources import opened
+
+
+def cleaned(text):
+    return without_emails(pl.DataFrame({"text": [text]}))[0].item()
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "ada.o'quill+lab@mail.lumen.example",
+        "ADA@LUMEN.EXAMPLE",
+        "<ada@lumen.example>",
+        "(e-mail: Ada@Lumen.Org)",
+        "Electronic address: adá@lümen.example",
+        "{ada, bram}@lumen.example",
+    ],
+)
+def test_an_address_goes_and_the_rest_stays(address):
+    assert cleaned(f"Ada Quill {address}; Bram Marsh") == "Ada Quill; Bram Marsh"
+
+
+@pytest.mark.parametrize("text", ["Au@Ag.The shell", "Fe3O4@SiO2", "Recall@10.5", "@lumen.example"])
+def test_other_uses_of_the_sign_stay(text):
+    assert cleaned(text) == text
+
+
+def test_no_column_of_an_import_keeps_one():
+    address = "ada@lumen.example"
+    papers = pl.DataFrame(
+        {
+            "id": ["10.5555/a@b.example", "b"],
+            "year": 2000,
+            "abstract": [f"Write to {address}", None],
+            "authors": [[f"Ada Quill <{address}>", address], []],
+            "contact": address,
+            "references": [None, "10.5555/a@b.example"],
+        }
+    )
+    report = citebench.import_data("mine", "csv", papers)
+    corpus = opened()
+    assert corpus.papers["id"].to_list() == ["10.5555/a@b.example", "b"]
+    assert corpus.papers["abstract"][0] == "Write to"
+    assert corpus.papers["authors"].to_list() == [["Ada Quill"], []]
+    assert corpus.extras["contact"].to_list() == ["", ""]
+    assert report["notes"][REMOVED] == 4
