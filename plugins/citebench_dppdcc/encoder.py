@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from citebench import Floats
 from citebench.kit.graph import ops
+from citebench.kit.graph.edges import Edges
 from citebench.kit.graph.groups import Rows
 from citebench.kit.graph.layers import InputMaps, States
 from citebench.kit.graph.model import History
@@ -17,7 +18,7 @@ from citebench_dppdcc.layers import CompGAT, MeanReadout, MetadataUpdate, Mixer,
 from citebench_dppdcc.settings import CommonSettings
 from citebench_dppdcc.stacking import stack
 from citebench_dppdcc.temporal import across_snapshots
-from citebench_dppdcc.window import Messages, Window
+from citebench_dppdcc.window import Messages, Window, windows_of
 
 # How many times wider than the states a Transformer layer's hidden units are.
 _FEED_FORWARD = 4
@@ -126,15 +127,23 @@ class Encoder(nn.Module):
 
     def forward(self, views: list[History]) -> Tensor:
         """A row for each target of each of the `views`. Shape: (views x targets, width)."""
-        window = Window(views)
-        nodes, state = self.starts(window)
+        windows = windows_of(views)
+        targets = np.concatenate([window.targets for window in windows])
+        to_targets = Edges.one_each(targets, len(views) * len(views[0].targets)).reverse()
+        peers = to_targets.take(targets)
+        nodes, states = map(list, zip(*map(self.starts, windows), strict=True))
         outputs = []
-        for depth, messages in enumerate(window.layers):
-            nodes, state = self.structural[depth](window, messages, nodes, state)
+        for depth, structural in enumerate(self.structural):
+            for number, window in enumerate(windows):
+                nodes[number], states[number] = structural(
+                    window, window.layers[depth], nodes[number], states[number]
+                )
+            state = torch.cat(states)
             for layer in self.temporal[depth]:
-                state = across_snapshots(layer, window.peers, state.float())
+                state = across_snapshots(layer, peers, state.float())
             outputs.append(state)
-        return ops.aggregate(window.to_targets, torch.stack(outputs).mean(0))
+            states = list(state.split([len(window.targets) for window in windows]))
+        return ops.aggregate(to_targets, torch.stack(outputs).mean(0))
 
 
 def _embed(rows: Rows, layer: nn.Linear, vectors: Floats) -> Tensor:

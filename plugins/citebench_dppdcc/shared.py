@@ -18,7 +18,8 @@ class SharedDppdcc(DisentanglingModel):
 
     Settings = SharedSettings
     SHARED = True
-    PREDICTION_BATCH = 20_000
+    # Even a fifth of these reach nearly every paper of a million, so more cost little more.
+    PREDICTION_BATCH = 100_000
     settings: SharedSettings
 
     def make_sampler(self, cut: Corpus) -> Sampler:

@@ -14,6 +14,9 @@ from citebench.kit.graph.model import History
 from citebench.kit.graph.schema import CITERS, DEFAULT_SCHEMA, PAPER, REFERENCES, Relation
 from citebench.kit.graph.snapshot import Snapshot
 
+# Joining saves calls, which cost nothing beside so many papers, and it multiplies the memory.
+MOST_JOINED_PAPERS = 1_000_000
+
 
 @dataclass(frozen=True)
 class Citations:
@@ -94,7 +97,7 @@ class _Year:
 
 
 class Window:
-    """The snapshots of some `views` of the same targets, position by position.
+    """The snapshots of some `views` of the same targets, at some `positions` in turn.
 
     A target has a state in each snapshot since its publication.
 
@@ -106,33 +109,30 @@ class Window:
         The age class of each state's target.
     readout
         From the papers that are read out to the states, with `Role`s as values.
-    to_targets
-        From the states to their targets, view by view.
-    peers
-        To each state from all those of its target.
+    targets
+        The number of each state's target, counted view by view.
     layers
         The `Messages` of each layer.
     """
 
-    def __init__(self, views: list[History]) -> None:
+    def __init__(self, views: list[History], positions: Iterable[int]) -> None:
         self._length = len(views[0].snapshots)
         self._target_count = len(views[0].targets)
         self._years = []
         numbers = []
-        for position in range(self._length):
+        for position in positions:
             for number, view in enumerate(views):
                 if snapshot := view.snapshots[position]:
                     places = np.flatnonzero(view.targets < len(snapshot.graph))
                     self._years.append(_Year(position, snapshot, view.targets[places], places))
                     numbers.append(number * self._target_count + places)
-        years, targets = self._years, np.concatenate(numbers)
+        years = self._years
+        self.targets = np.concatenate(numbers)
         self.states = self._rows(len(year.targets) for year in years)
         self.ages = np.concatenate([age_classes(year.snapshot, year.targets) for year in years])
         self.readout = Edges.side_by_side(
             [year.snapshot.readout.take(year.places) for year in years]
         )
-        self.to_targets = Edges.one_each(targets, len(views) * self._target_count).reverse()
-        self.peers = self.to_targets.take(targets)
 
         sizes = {
             kind: [len(year.snapshot.inputs[kind]) for year in years]
@@ -216,6 +216,18 @@ class Window:
             owners.append(state_of_target.take(year.snapshot.owners[:size]))
             states += len(year.places)
         return Edges.one_each(np.concatenate(owners), states)
+
+
+def windows_of(views: list[History]) -> list[Window]:
+    """All snapshots of some `views` in one window or, if they are large, each position apart."""
+    papers = [
+        sum(len(snapshot.inputs[PAPER]) for snapshot in snapshots if snapshot)
+        for snapshots in zip(*(view.snapshots for view in views), strict=True)
+    ]
+    positions = np.flatnonzero(papers).tolist()
+    if sum(papers) <= MOST_JOINED_PAPERS:
+        return [Window(views, positions)]
+    return [Window(views, [position]) for position in positions]
 
 
 def _distinct(rows: Ints, total: int) -> tuple[Ints, NDArray[np.int32]]:

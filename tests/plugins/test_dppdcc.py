@@ -59,6 +59,14 @@ def test_the_path_for_other_devices_equals_them_too(monkeypatch):
 
 
 @pytest.mark.slow
+@pytest.mark.slow
+def test_snapshots_that_are_too_large_to_join_equal_them_too(monkeypatch):
+    monkeypatch.setattr("citebench_dppdcc.window.MOST_JOINED_PAPERS", 0)
+    pair = Pair(Dppdcc, TINY | {"second_hop": 2}, tangled(1))
+    parts = pair.parts(TARGETS, np.random.default_rng(0))
+    pair.assert_same_gradients(pair.model.loss(*parts), literal.batch_loss(pair, *parts))
+
+
 def test_predicted_parts_equal_the_literal_equations_however_the_batch_is_split(monkeypatch):
     monkeypatch.setattr(Dppdcc, "PART_NUMBERS", 3000)
     pair = Pair(Dppdcc, TINY | {"second_hop": 2}, tangled(2))
