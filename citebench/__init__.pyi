@@ -39,7 +39,9 @@ from .reports.boards import leaderboard as leaderboard
 from .runs import Result as Result
 from .runs import verify as verify
 from .runs.facts import info as info
+from .runs.search import Search as Search
 from .sweeps import sweep as sweep
+from .sweeps import tune as tune
 from .tasks import Examples as Examples
 from .tasks import Options as Options
 from .tasks import Query as Query

@@ -23,6 +23,10 @@ class ModelError(CitebenchError):
     """A model raised, or returned predictions that cannot be scored."""
 
 
+class UnsuitableDataError(CitebenchError):
+    """The data lacks what a model needs, such as a graph."""
+
+
 class PredictionsError(CitebenchError):
     """Predictions do not fit their targets."""
 

@@ -9,7 +9,7 @@ from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 import pluggy
 
@@ -123,6 +123,8 @@ def _given(hook: pluggy.HookCaller, kind: type[AnySpec]) -> list[AnySpec]:
         for text in (each.name for each in fields(spec) if each.type is str):
             if not isinstance(getattr(spec, text), str):
                 raise TypeError(f"the {text} of {spec.name!r} must be text")
+        if isinstance(spec, ModelSpec) and not set(spec.needs) <= set(get_args(hooks.Need)):
+            raise ValueError(f'the needs of {spec.name!r} must be a list of "graph" and "text"')
         if not re.fullmatch(NAME, spec.name):
             raise ValueError(
                 f"{spec.name!r} is no name for a folder: use letters, digits and . + - _"

@@ -76,6 +76,13 @@ def test_the_suite_example():
     assert len(summary.ran) == 2 * 2 * 2 + 2 * (2 + 2)
 
 
+def test_the_tuning_example(capsys):
+    exec(examples("tuning.md")[0], {})
+    trials, male = capsys.readouterr().out.splitlines()[1].split()
+    assert trials == "12"
+    assert float(male) < citebench.run("impact", "mean")["total"]["male"]
+
+
 class TestAnOutsideTaskAndFormat:
     """The example uses public names alone, and its commands reach a board and a forecast."""
 

@@ -18,7 +18,8 @@ from citebench.registry import load
 from citebench.reports.exhibits import exhibit_file
 from citebench.runs import Result
 from citebench.runs.configured import ConfiguredModel, ModelChoice
-from citebench.runs.runner import Tracker, check_request, describe, execute, open_task, scored
+from citebench.runs.runner import Tracker, check_request, describe, execute, open_task, plan, scored
+from citebench.runs.search import Search
 from citebench.tasks import Options, Task
 from citebench.tasks.exhibits import Exhibit
 from citebench.tasks.predictions import read_predictions
@@ -34,6 +35,8 @@ def run(
     *,
     seed: int = 0,
     settings: Mapping[str, object] | None = None,
+    tuned: Search | str | Path | None = None,
+    whole_counts: bool = False,
     device: str = "auto",
     out: str | Path | None = "results",
     tracker: Tracker | str | None = None,
@@ -54,6 +57,11 @@ def run(
         Seeds the model. Targets and splits never depend on it.
     settings
         The model's settings that are to differ from its defaults.
+    tuned
+        A search from `tune`, or its file. The run takes the settings of its winner, and is marked
+        as the best of its trials.
+    whole_counts
+        Round the predictions to whole counts before they are scored.
     device
         `auto`, `cpu`, `cuda` or `cuda:N`.
     out
@@ -77,11 +85,17 @@ def run(
     folder = None if out is None else user_path(out)
     if folder:
         require_writable(folder, "results")
-    configured = ConfiguredModel.of(task, model, settings)
+    search = Search.load(tuned) if isinstance(tuned, str | Path) else tuned
+    if search and whole_counts:
+        raise CitebenchError("Give --tuned or --whole-counts: a search decides on rounding.")
+    won = search.settings if search else {}
+    configured = ConfiguredModel.of(task, model, {**won, **(settings or {})})
     tracker = _as_function(tracker)
     problem = open_task(task, data, task_options, configured.spec.task)
-    planned = describe(task, problem, configured.name)
-    planned = planned.with_fields(seed=seed, **configured.describe())
+    labels = search.labels() if search else {"whole_counts": whole_counts}
+    planned = plan(describe(task, problem, ""), problem, configured, seed=seed, **labels)
+    if search:
+        search.require_winner(planned)
     if folder is None:
         return execute(planned, problem, configured, device, tracker=tracker)
 
@@ -92,6 +106,8 @@ def run(
         overwrite=overwrite,
     )
     result = execute(planned, problem, configured, device, tracker=tracker).store(folder)
+    if search:
+        search.model_copy().store(folder)
     with blame(f"The result is stored, but the exhibits of {task!r} failed"):
         _write_exhibits(problem.exhibits(result.table()), record)
     return result

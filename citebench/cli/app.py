@@ -7,12 +7,13 @@ from typing import Annotated
 import typer
 
 import citebench
-from citebench.cli import boards, data, plugin, predicting, running
+from citebench.cli import boards, data, plugin, predicting, running, sweeping
 from citebench.cli.options import AsJson, commands
 from citebench.registry import registry
 
 app = commands("A benchmark suite for citation research.")
 app.add_typer(running.app)
+app.add_typer(sweeping.app)
 app.add_typer(predicting.app)
 app.add_typer(boards.app)
 app.add_typer(data.app, name="data")

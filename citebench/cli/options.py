@@ -38,6 +38,13 @@ Protocol = Annotated[str, Option(help="strict (no look-ahead) or published (the 
 Split = Annotated[str, Option(help="test, or valid to develop without seeing test scores.")]
 LastFullYear = Annotated[int | None, Option(help="The last year with complete citations.")]
 Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
+Out = Annotated[str, Option(metavar="FOLDER", help="Where results are stored.")]
+Jobs = Annotated[int, Option(help="How many runs at a time. They share the cores.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
+Threads = Annotated[
+    int | None,
+    Option(help="Threads for each run. Default: its share of the cores, or 1 on a cluster."),
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 RESULTS_HELP = "Stored results. Default: leaderboards, or else results."
 ResultsFolder = Annotated[str | None, Argument(help=RESULTS_HELP)]

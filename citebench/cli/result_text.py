@@ -1,18 +1,14 @@
-"""Results and sweeps, as text for a terminal."""
+"""Results, as text for a terminal."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tabulate import tabulate
 
+from citebench.errors import count_of
 from citebench.reports.boards.labels import setup
 from citebench.reports.pages.html import SIMULATED
 from citebench.runs import Result
 from citebench.runs.runner import task_type
-
-if TYPE_CHECKING:
-    from citebench.sweeps import Summary
-
 
 _FILES = {"Predictions": ".parquet", "Figure": ".svg", "Table": ".csv"}
 
@@ -24,12 +20,18 @@ def describe_result(result: Result) -> str:
     if result.simulated:
         lines.append(SIMULATED)
     lines += result.remarks
+    if result.trials:
+        lines.append(f"Its settings are the best of {count_of(result.trials, 'trial')}.")
+    if result.whole_counts:
+        lines.append("Its predictions are rounded to whole counts.")
     if result.pretrained:
         lines.append(f"Pretrained: {result.pretrained}")
     if result.reduced_budget:
         lines.append(f"Reduced budget: {result.reduced_budget}")
     if seconds := result.seconds:
         lines.append(f"Fit in {seconds['fit']:.1f} s, predicted in {seconds['predict']:.1f} s.")
+    if spared := result.seconds.get("text"):
+        lines.append(f"The cache spared it {spared:.1f} s of encoding text.")
     if result.predictions:
         paths = {name: Path(result.predictions).with_suffix(end) for name, end in _FILES.items()}
         lines += [f"{name}: {path}" for name, path in paths.items() if path.exists()]
@@ -42,19 +44,3 @@ def _scores(result: Result) -> str:
     rows = [[part, *map(values.get, names)] for part, values in result.metrics.items()]
     headers = ["", *(labels.get(name, name) for name in names)]
     return tabulate(rows, headers, floatfmt=".4f", intfmt=",", missingval="-")
-
-
-def describe_sweep(summary: "Summary") -> str:
-    """The pending and failed runs of a `summary`, and its counts."""
-    lines = [f"To run: {name}" for name in summary.pending]
-    lines += [f"Failed: {name}. {cause}" for name, cause in summary.failed.items()]
-    if any(result.simulated for result in summary.ran + summary.current):
-        lines.append(SIMULATED)
-    counts = [
-        f"{len(summary.ran)} ran",
-        f"{len(summary.current)} current and skipped",
-        f"{len(summary.failed)} failed",
-    ]
-    if summary.pending:
-        counts.append(f"{len(summary.pending)} to run")
-    return "\n".join([*lines, f"{', '.join(counts)}."])

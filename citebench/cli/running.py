@@ -1,4 +1,4 @@
-"""The commands that run models."""
+"""The commands that run and score one model."""
 
 from typing import Annotated
 
@@ -7,7 +7,6 @@ from typer import Argument, Option
 
 import citebench
 from citebench.cli import options as o
-from citebench.errors import FAILED
 
 app = o.commands()
 
@@ -19,6 +18,13 @@ def run(
     data: o.DataName = "demo",
     seed: o.Seed = 0,
     assignments: o.Assignments = None,
+    tuned: Annotated[
+        str | None,
+        Option(metavar="FILE", help="Take the winner of this search from `citebench tune`."),
+    ] = None,
+    whole_counts: Annotated[
+        bool, Option("--whole-counts", help="Round the predictions to whole counts.")
+    ] = False,
     test_year: o.TestYear = None,
     horizon: o.Horizon = None,
     max_targets: o.MaxTargets = None,
@@ -26,7 +32,7 @@ def run(
     split: o.Split = "test",
     last_full_year: o.LastFullYear = None,
     device: o.Device = "auto",
-    out: Annotated[str, Option(metavar="FOLDER", help="Where results are stored.")] = "results",
+    out: o.Out = "results",
     tracker: Annotated[
         str | None,
         Option(metavar="FILE.py:FUNCTION", help="Is told the values of the training as they come."),
@@ -42,6 +48,8 @@ def run(
             data,
             seed=seed,
             settings=o.pairs(assignments),
+            tuned=tuned,
+            whole_counts=whole_counts,
             device=device,
             out=out,
             tracker=tracker,
@@ -84,43 +92,6 @@ def score(
         last_full_year=last_full_year,
     )
     _print_result(result, as_json)
-
-
-@app.command()
-def sweep(
-    suite: Annotated[str, Argument(help="A TOML file of runs.")] = "leaderboards/suite.toml",
-    jobs: Annotated[int, Option(help="How many runs at a time. They share the cores.")] = 1,
-    scheduler: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")
-    ] = None,
-    threads: Annotated[
-        int | None,
-        Option(help="Threads for each run. Default: its share of the cores, or 1 on a cluster."),
-    ] = None,
-    device: o.Device = "auto",
-    out: Annotated[
-        str | None,
-        Option(help="Where results are stored. Default: the suite's `out`, or else results."),
-    ] = None,
-    dry_run: Annotated[
-        bool, Option("--dry-run", help="Only list the runs that are not current.")
-    ] = False,
-) -> None:
-    """Do the runs of a suite that are not current. Exits with 1 if any fails."""
-    from citebench.cli.result_text import describe_sweep
-
-    with o.resumable():
-        summary = citebench.sweep(
-            suite,
-            jobs=jobs,
-            threads=threads,
-            scheduler=scheduler,
-            device=device,
-            out=out,
-            dry_run=dry_run,
-        )
-    typer.echo(describe_sweep(summary))
-    raise typer.Exit(FAILED if summary.failed else 0)
 
 
 def _print_result(result: "citebench.Result", as_json: bool) -> None:

@@ -18,6 +18,8 @@ def _divides_width(heads: int, info: ValidationInfo) -> int:
 Heads = Annotated[int, Field(ge=1, validate_default=True), AfterValidator(_divides_width)]
 # The type of the setting `preset`, which a model declares if it has `PAPER`.
 Preset = Literal["default", "paper"]
+# The error of ln(1 + count) that a network trains on.
+Loss = Literal["squared", "absolute"]
 Precision = Literal["auto", "float32", "bfloat16"]
 
 

@@ -1,7 +1,7 @@
 """The model that a user chose, with its settings checked."""
 
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -13,7 +13,14 @@ import polars as pl
 
 from citebench._support.files import content_hash, digest, imported
 from citebench._support.frames import as_frame, is_frame
-from citebench.errors import CitebenchError, ModelError, PredictionsError, blame
+from citebench.errors import (
+    CitebenchError,
+    ModelError,
+    PredictionsError,
+    UnsuitableDataError,
+    blame,
+)
+from citebench.hooks import Need
 from citebench.model import Context, Model, Settings
 from citebench.registry import (
     VERSION_LENGTH,
@@ -28,6 +35,7 @@ from citebench.runs.definition import Definition
 from citebench.runs.record import configuration_of, shareable
 
 ModelChoice = str | type[Model]
+_NEEDS = {"graph": "a graph of citations among the papers", "text": "titles or abstracts"}
 
 
 @dataclass(frozen=True)
@@ -60,6 +68,15 @@ class ConfiguredModel:
     def name(self) -> str:
         """The name that it is reported under."""
         return self.settings.model_name(self.spec.name)
+
+    def require_of(self, data: str, provides: Callable[[Need], bool]) -> None:
+        """Raise unless the `data` of that name `provides` all that the model needs."""
+        for need in self.spec.needs:
+            if not provides(need):
+                raise UnsuitableDataError(
+                    f"Model {self.name!r} needs {_NEEDS[need]}, and {data!r} has none. "
+                    "Choose another model, or other data."
+                )
 
     def fit(self, training: Any, context: Context) -> Model:
         """A new model in that `context`, fitted on `training`."""

@@ -1,7 +1,8 @@
 """The result record, and its place on disk."""
 
 import json
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -173,22 +174,11 @@ class Result(BaseModel):
     @classmethod
     def load(cls, path: str | Path) -> Self:
         """Open the record at `path`, with `predictions` as a path from the working directory."""
-        path = user_path(check_value("path", path, str | Path))
-        if not path.is_file():
-            raise CitebenchError(f"There is no file {path}.")
-        try:
-            fields = json.loads(path.read_bytes())
-            if fields["format"] > FORMAT:
-                raise CitebenchError(
-                    f"{path} was written by a newer citebench. Upgrade to open it."
-                )
+        with reading_record(path, FORMAT, "a result record") as (file, fields):
             if "n" not in fields["metrics"]["total"]:
                 raise KeyError("n")
-            predictions = path.parent / Path(fields["predictions"]).name
+            predictions = file.parent / Path(fields["predictions"]).name
             return cls.model_validate(fields | {"predictions": str(predictions)})._migrated()
-        except (ValueError, KeyError, TypeError) as error:
-            cause = " ".join(str(error).split())[:_LONGEST_CAUSE]
-            raise CitebenchError(f"{path} is not a result record: {cause}") from error
 
     def _migrated(self) -> Self:
         """Release 0.1.0 hashed every setting, and what each text among them named, if anything.
@@ -202,6 +192,27 @@ class Result(BaseModel):
         migrated = self.model_copy(update={"configuration": configuration})
         migrated._key_on_disk = self.key
         return migrated
+
+
+@contextmanager
+def reading_record(
+    path: str | Path, latest_format: int, what: str
+) -> Iterator[tuple[Path, dict[str, Any]]]:
+    """Gives the file at a user's `path`, and its JSON, which has at most the `latest_format`.
+
+    Within it, a field that is missing or wrong is an error that the file is not `what`.
+    """
+    file = user_path(check_value("path", path, str | Path))
+    if not file.is_file():
+        raise CitebenchError(f"There is no file {file}.")
+    try:
+        fields = json.loads(file.read_bytes())
+        if fields["format"] > latest_format:
+            raise CitebenchError(f"{file} was written by a newer citebench. Upgrade to open it.")
+        yield file, fields
+    except (ValueError, KeyError, TypeError) as error:
+        cause = " ".join(str(error).split())[:_LONGEST_CAUSE]
+        raise CitebenchError(f"{file} is not {what}: {cause}") from error
 
 
 def configuration_of(version: str, changed_settings: dict[str, Any], source: str) -> str:

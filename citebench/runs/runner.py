@@ -7,11 +7,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 from filelock import FileLock, Timeout
 
 from citebench._support.files import cache_dir, digest
+from citebench._support.spared import counting_spared_time
 from citebench.data.datasets import Data
 from citebench.errors import CitebenchError, ModelError, blame
 from citebench.model import Context, Notes
@@ -20,6 +22,7 @@ from citebench.runs import environment
 from citebench.runs.configured import ConfiguredModel
 from citebench.runs.record import Result, shareable
 from citebench.tasks import Options, Task
+from citebench.tasks.rounding import with_whole_counts
 
 Tracker = Callable[[Result, int, dict[str, float]], object]
 SEEDS = range(2**32)
@@ -77,6 +80,15 @@ def describe(task: str, problem: Task, model: str) -> Result:
         )
 
 
+def plan(outline: Result, problem: Task, configured: ConfiguredModel, **fields: Any) -> Result:
+    """The run of a `configured` model on a `problem` that an `outline` describes, with `fields`."""
+    configured.require_of(problem.data_name, problem.provides)
+    planned = outline.with_fields(model=configured.name, **configured.describe(), **fields)
+    if planned.whole_counts and not problem.predicts_counts:
+        raise CitebenchError(f"The task {planned.task!r} has no counts to round.")
+    return planned
+
+
 def execute(
     planned: Result,
     problem: Task,
@@ -93,7 +105,8 @@ def execute(
     """
     with blame(f"Setting up the task {planned.task!r} failed"):
         training = problem.training()
-    with workdir([planned.key, configured.resume_key, device]) as folder:
+    identity = [planned.key, configured.resume_key, device]
+    with workdir(identity) as folder, counting_spared_time() as spared:
         context = Context(
             planned.seed, device, folder, tracker and partial(_tell, tracker, planned)
         )
@@ -103,13 +116,13 @@ def execute(
         with blame(f"Asking the queries of {planned.task!r} failed"), configured.checking():
             answers = problem.ask(partial(configured.predict, model))
             predicted = time.perf_counter()
-            if digits:
-                answers = answers.with_columns(pl.selectors.float().round_sig_figs(digits))
-            table = problem.with_truth(answers)
+            table = problem.with_truth(_rounded(answers, problem, planned.whole_counts, digits))
         seconds = {
             "fit": fitted - started + model.notes.earlier_seconds,
             "predict": predicted - fitted,
         }
+        if spared:
+            seconds["text"] = sum(spared.values())
         result = scored(_with_notes(planned, model.notes), problem, table).with_fields(
             digits=digits,
             seconds={stage: round(value, _DECIMALS_OF_SECONDS) for stage, value in seconds.items()},
@@ -126,6 +139,15 @@ def scored(result: Result, problem: Task, table: pl.DataFrame) -> Result:
             metrics=problem.score(table), versions=environment.versions()
         )
     return with_scores.holding(table)
+
+
+def _rounded(
+    answers: pl.DataFrame, problem: Task, whole_counts: bool, digits: int | None
+) -> pl.DataFrame:
+    if whole_counts:
+        # Only checked answers are sure to be numbers.
+        answers = with_whole_counts(problem.with_truth(answers)).select(answers.columns)
+    return problem.shortened(answers, digits) if digits else answers
 
 
 def _tell(tracker: Tracker, planned: Result, step: int, values: dict[str, float]) -> None:

@@ -1,5 +1,7 @@
-"""Many runs from one TOML file, on this machine or on a Dask cluster."""
+"""Many runs from one TOML file, and searches for settings, here or on a Dask cluster."""
 
-from citebench.sweeps.runner import Summary, sweep
+from citebench.sweeps.runner import sweep
+from citebench.sweeps.summary import Summary
+from citebench.sweeps.tuning import tune
 
-__all__ = ["Summary", "sweep"]
+__all__ = ["Summary", "sweep", "tune"]

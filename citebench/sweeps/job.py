@@ -14,12 +14,12 @@ from citebench.data.datasets import Dataset
 from citebench.errors import CitebenchError
 from citebench.registry import source_file
 from citebench.runs import Result, environment
-from citebench.runs.configured import ConfiguredModel, with_texts_replaced
+from citebench.runs.configured import ConfiguredModel, ModelChoice, with_texts_replaced
 from citebench.runs.runner import execute, open_task
 from citebench.tasks import Options
 
-# A result that holds its predictions, or the cause of a failure.
-Outcome = Result | str
+# A result that holds its predictions, or why there is none.
+Outcome = Result | CitebenchError
 # The entry among packed files for a model's own file. No path is empty.
 _MODEL = ""
 
@@ -39,7 +39,7 @@ class Job:
     """
 
     planned: Result
-    model: str
+    model: ModelChoice
     settings: dict[str, Any]
     options: Options
     device: str
@@ -50,7 +50,7 @@ class Job:
     def pack(self) -> bytes:
         """Those files, and the model's own, for a machine that does not share this one's disk."""
         paths = dict(self.paths)
-        if file := source_file(self.model):
+        if isinstance(self.model, str) and (file := source_file(self.model)):
             paths[_MODEL] = file
         return pickle.dumps({text: (path.name, _contents(path)) for text, path in paths.items()})
 
@@ -67,7 +67,7 @@ class Job:
                         scratch.write_bytes(content)
         model = self.model
         if _MODEL in copies:
-            model = f"{copies.pop(_MODEL)}:{model.rpartition(':')[2]}"
+            model = f"{copies.pop(_MODEL)}:{str(model).rpartition(':')[2]}"
         return replace(self, model=model, settings=with_texts_replaced(self.settings, copies))
 
 
@@ -87,7 +87,15 @@ def perform(workers: WorkerPool, job: Job, opener: bytes) -> Outcome:
         outcome = workers.call(_on_kept_data, job)
         return outcome or workers.call(_on_new_data, (job, opener))
     except CitebenchError as error:
-        return str(error)
+        return error
+
+
+def perform_here(job: Job, dataset: Dataset[Any]) -> Outcome:
+    """Do a `job` on its `dataset` in this process, which alone knows a class from a notebook."""
+    try:
+        return _run(job, dataset)
+    except CitebenchError as error:
+        return error
 
 
 _workers_of_a_node = cache(WorkerPool)

@@ -1,51 +1,63 @@
-"""Turns the runs that a suite wants into jobs, opening each data set only once."""
+"""Turns the runs that are wanted into jobs, opening each data set only once."""
 
 import pickle
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import Any, NamedTuple
 from uuid import uuid4
 
-from citebench._support.files import digest
 from citebench.data.datasets import Dataset, mapped, open_dataset
 from citebench.errors import CitebenchError, blame
 from citebench.registry import registry
 from citebench.runs import Result
-from citebench.runs.configured import ConfiguredModel
-from citebench.runs.runner import describe, open_task, task_type
+from citebench.runs.configured import ConfiguredModel, ModelChoice
+from citebench.runs.runner import describe, open_task, plan
 from citebench.sweeps.job import Job
-from citebench.sweeps.suite import Experiment
-from citebench.tasks import Options
+from citebench.tasks import Options, Task
 
 
 @dataclass(frozen=True)
 class WantedRun:
-    """One run of an `experiment`, with its `settings`, `seed` and `options`.
+    """One run of a `model` on a `task` and `data`, with its `settings`, `seed` and `options`.
 
-    The winner of a grid has the number of `trials` that it won.
+    Attributes
+    ----------
+    digits
+        How many significant digits its predictions keep.
+    labels
+        Further fields of its result, such as `variant` and `trials`.
     """
 
-    experiment: Experiment
+    task: str
+    data: str | Dataset[Any]
+    model: ModelChoice
     settings: dict[str, Any]
     seed: int
     options: Options
-    trials: int | None = None
+    digits: int | None = None
+    labels: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def data_name(self) -> str:
+        """The data as the user named it."""
+        return self.data if isinstance(self.data, str) else self.data.name
 
     def __str__(self) -> str:
-        experiment, defaults = self.experiment, vars(Options())
+        defaults = vars(Options())
         options = {
             name: value for name, value in vars(self.options).items() if value != defaults[name]
         }
         details = "".join(f", {name}={value}" for name, value in (self.settings | options).items())
-        variant = f" ({experiment.variant})" if experiment.variant else ""
-        where = f"{experiment.task}, {experiment.data}"
-        return f"{experiment.model}{variant} on {where}{details}, seed {self.seed}"
+        model = self.model if isinstance(self.model, str) else self.model.__name__
+        if variant := self.labels.get("variant"):
+            model += f" ({variant})"
+        return f"{model} on {self.task}, {self.data_name}{details}, seed {self.seed}"
 
 
 class _Source(NamedTuple):
     """The arguments of `open_dataset`."""
 
-    data: str
+    data: str | Dataset[Any]
     last_full_year: int | None
     holds: str
 
@@ -60,52 +72,45 @@ class Planner:
         self._device = device
         self._is_local = is_local
         # The workers of a cluster outlive a sweep, and must not take its data for the next one's.
-        self._token = uuid4().hex
+        self._data_key = cache(lambda source: uuid4().hex)
         self._opened = cache(_open)
         self._opener = cache(self._pickle_opener)
         self._outline = cache(self._describe)
 
     def job(self, wanted: WantedRun) -> Job:
         """The job that does a `wanted` run."""
-        experiment = wanted.experiment
         with blame("Planning it failed"):
             source = _source_of(wanted)
-            if experiment.tuned and task_type(experiment.task).ranking_metric() is None:
-                raise CitebenchError(
-                    "This task has no metric to choose by, so no grid. "
-                    "Name the settings as variants."
-                )
-            configured = ConfiguredModel.of(experiment.task, experiment.model, wanted.settings)
-            configured = replace(configured, runs_here=False)
-            planned = self._outline(experiment.task, source, wanted.options).with_fields(
-                model=configured.name,
-                seed=wanted.seed,
-                variant=experiment.variant,
-                trials=wanted.trials,
-                **configured.describe(),
-            )
+            configured = configured_model(wanted.task, wanted.model, wanted.settings)
+            outline, problem = self._outline(wanted.task, source, wanted.options)
+            planned = plan(outline, problem, configured, seed=wanted.seed, **wanted.labels)
         named = configured.paths_by_text
         # A path is sent as the model has it, so that a copy on another machine can take its place.
         settings = wanted.settings | configured.settings.model_dump(mode="json", include=set(named))
         paths = {text: path for each in named.values() for text, path in each.items()}
         return Job(
             planned,
-            experiment.model,
+            wanted.model,
             settings,
             wanted.options,
             self._device,
-            experiment.digits,
+            wanted.digits,
             paths,
-            digest([self._token, source]),
+            self._data_key(source),
         )
 
     def opener(self, wanted: WantedRun) -> bytes:
         """A pickled function that gives a worker the data set of a `wanted` run."""
         return self._opener(_source_of(wanted))
 
+    def dataset(self, wanted: WantedRun) -> Dataset[Any]:
+        """The data set of a `wanted` run."""
+        return self._dataset(_source_of(wanted))
+
     def _pickle_opener(self, source: _Source) -> bytes:
         dataset = self._dataset(source)
-        if self._is_local and mapped.stored_fingerprint(dataset.corpus):
+        has_name = isinstance(source.data, str)
+        if self._is_local and has_name and mapped.stored_fingerprint(dataset.corpus):
             return pickle.dumps(source.open)  # each worker maps the same file
         return pickle.dumps(partial(open_dataset, dataset))
 
@@ -114,13 +119,19 @@ class Planner:
             raise found
         return found
 
-    def _describe(self, task: str, source: _Source, options: Options) -> Result:
-        return describe(task, open_task(task, self._dataset(source), options), "")
+    def _describe(self, task: str, source: _Source, options: Options) -> tuple[Result, Task]:
+        problem = open_task(task, self._dataset(source), options)
+        return describe(task, problem, ""), problem
+
+
+def configured_model(task: str, model: ModelChoice, settings: dict[str, Any]) -> ConfiguredModel:
+    """A `model` for a `task` with its `settings`, as the process that runs it will find it."""
+    configured = ConfiguredModel.of(task, model, settings)
+    return replace(configured, runs_here=not isinstance(model, str))
 
 
 def _source_of(wanted: WantedRun) -> _Source:
-    holds = registry().task(wanted.experiment.task).holds
-    return _Source(wanted.experiment.data, wanted.options.last_full_year, holds)
+    return _Source(wanted.data, wanted.options.last_full_year, registry().task(wanted.task).holds)
 
 
 def _open(source: _Source) -> Dataset[Any] | CitebenchError:

@@ -1,7 +1,7 @@
 """A suite, and the experiments that it spans."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from math import prod
 from pathlib import Path
@@ -11,13 +11,17 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from citebench._support.files import imported, user_path
 from citebench._support.toml import check_keys, read_toml
+from citebench.data.datasets import Dataset
 from citebench.errors import CitebenchError, unknown_name
 from citebench.hooks import TaskSpec
 from citebench.registry import registry, source_file
+from citebench.runs.configured import ModelChoice
 from citebench.runs.runner import SEEDS
 from citebench.tasks import Options
 
 MAX_RUNS = 100_000
+DEFAULT_TRIALS = 8
+MAX_TRIALS = 1000
 _EVERY_MODEL = "all"
 _PLAIN_VARIANT = "default"
 
@@ -39,13 +43,45 @@ Text = Annotated[str, BeforeValidator(_as_text)]
 Seed = Annotated[int, Field(ge=SEEDS.start, lt=SEEDS.stop)]
 
 
+def _as_search(value: object) -> object:
+    """A number is that of the trials, and false switches off the search that the top sets."""
+    if isinstance(value, bool):
+        return {} if value else None
+    return {"trials": value} if isinstance(value, int) else value
+
+
+def _as_data(value: object) -> object:
+    return value if isinstance(value, Mapping) else {"name": value}
+
+
+class DataKeys(BaseModel):
+    """One item of `data`: a `name` or path, and the windows that differ from the entry's."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    name: Text
+    test_years: Several[int] = []
+    horizon: int | None = None
+    max_targets: int | None = None
+
+
+class SearchKeys(BaseModel):
+    """The key `search`: so many `trials` with one `seed`, on `data` or else on the runs' own."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    trials: int = Field(default=DEFAULT_TRIALS, ge=1, le=MAX_TRIALS)
+    data: Several[Text] = []
+    seed: Seed = 0
+
+
 class Entry(BaseModel):
     """One `[[runs]]` of a suite. docs/sweeps.md explains each key."""
 
     model_config = ConfigDict(extra="forbid")
 
     tasks: Several[str] = []
-    data: Several[Text] = ["demo"]
+    data: Several[Annotated[DataKeys, BeforeValidator(_as_data)]] = [DataKeys(name="demo")]
     models: Several[Text] = []
     exclude: Several[str] = []
     seeds: Annotated[Several[Seed], Field(min_length=1)] = [0]
@@ -56,6 +92,8 @@ class Entry(BaseModel):
     protocol: Literal["strict", "published"] = "strict"
     split: Literal["valid", "test"] = "test"
     digits: int | None = Field(default=None, ge=2, le=15)
+    whole_counts: bool = False
+    search: Annotated[SearchKeys | None, BeforeValidator(_as_search)] = None
     settings: dict[str, Any] = {}
     variants: dict[str, dict[str, Any]] = {}
     grid: dict[str, Annotated[list[Any], Field(min_length=1)]] = {}
@@ -69,15 +107,35 @@ class Suite(Entry):
 
 
 @dataclass(frozen=True)
+class WantedSearch:
+    """So many `trials` of a `model` on a `task`, with one `seed` and some fixed `settings`.
+
+    Each is fitted on the validation split of all the `data`, under the task's `options`.
+    """
+
+    task: str
+    model: ModelChoice
+    data: tuple[str | Dataset[Any], ...]
+    options: Options
+    settings: dict[str, Any]
+    trials: int
+    seed: int
+
+
+@dataclass(frozen=True)
 class Experiment:
     """What becomes one row of a board: a `model` on a `task` and `data`, with all its `seeds`.
 
     Attributes
     ----------
-    options, variant, digits
-        The task's options, the row's name if it has one, and the rounding of its predictions.
+    options, variant
+        The task's options, and the row's name if it has one.
+    digits, whole_counts
+        The rounding of its predictions.
     candidates
-        Its settings, or each combination of its grid if it is `tuned`.
+        Its settings, or each combination of its grid if it `has_grid`.
+    search
+        The search whose winner it takes, if any.
     """
 
     task: str
@@ -87,8 +145,10 @@ class Experiment:
     seeds: list[int]
     variant: str | None
     candidates: list[dict[str, Any]]
-    tuned: bool
+    has_grid: bool
     digits: int | None
+    whole_counts: bool
+    search: WantedSearch | None = None
 
 
 def read_suite(source: Path | Mapping[str, Any]) -> tuple[Path | None, list[Experiment]]:
@@ -103,6 +163,11 @@ def read_suite(source: Path | Mapping[str, Any]) -> tuple[Path | None, list[Expe
     entries = [_with_defaults(entry, suite) for entry in suite.runs or [Entry()]]
     if not all(entry.tasks and entry.data and entry.models for entry in entries):
         raise CitebenchError(f"{name} has runs without `tasks`, `data` or `models`.")
+    if any(entry.search and (entry.grid or entry.whole_counts) for entry in entries):
+        raise CitebenchError(
+            f"{name} has runs with `search` and with `grid` or `whole_counts`. A search chooses "
+            "the settings and the rounding itself."
+        )
     if sum(map(_size, entries)) > MAX_RUNS:
         raise CitebenchError(f"{name} spans more than {MAX_RUNS:,} runs.")
     out = folder / user_path(suite.out) if suite.out else None
@@ -115,39 +180,69 @@ def _with_defaults(entry: Entry, suite: Suite) -> Entry:
 
 
 def _size(entry: Entry) -> int:
-    axes = (entry.tasks, entry.data, entry.models, entry.test_years, entry.variants)
+    windows = sum(len(_windows(entry, data)) for data in entry.data)
+    axes = (entry.tasks, entry.models, entry.variants)
     runs_of_each = prod(map(len, entry.grid.values())) + len(entry.seeds)
-    return prod(max(1, len(axis)) for axis in axes) * runs_of_each
+    if entry.search:
+        runs_of_each += entry.search.trials * max(1, len(entry.search.data))
+    return windows * prod(max(1, len(axis)) for axis in axes) * runs_of_each
 
 
 def _experiments(entry: Entry, folder: Path) -> Iterator[Experiment]:
     tasks = [registry().task(name) for name in entry.tasks]
     fitting = [(task.name, *pair) for task in tasks for pair in _models_and_data(task, entry)]
-    _require_all_used(entry, {name for _, *names in fitting for name in names})
-    years: list[int | None] = [*entry.test_years] or [None]
+    _require_all_used(entry, {name for _, model, data in fitting for name in (model, data.name)})
+    rows = [
+        (task, model, data.name, options)
+        for task, model, data in fitting
+        for options in _windows(entry, data)
+    ]
     variants = entry.variants or {_PLAIN_VARIANT: {}}
-    for (task, model, data), year, variant in product(fitting, years, variants):
-        yield Experiment(
+    for (task, model, data, options), variant in product(rows, variants):
+        experiment = Experiment(
             task=task,
             data=_data_from(folder, data),
             model=_model_from(folder, model),
-            options=Options(
-                entry.protocol,
-                entry.split,
-                year,
-                entry.horizon,
-                entry.max_targets,
-                entry.last_full_year,
-            ),
+            options=options,
             seeds=entry.seeds,
             variant=None if variant == _PLAIN_VARIANT else variant,
             candidates=_candidates(entry, variants[variant], folder),
-            tuned=bool(entry.grid),
+            has_grid=bool(entry.grid),
             digits=entry.digits,
+            whole_counts=entry.whole_counts,
         )
+        if entry.search:
+            experiment = replace(experiment, search=_search(entry.search, experiment, folder))
+        yield experiment
 
 
-def _models_and_data(task: TaskSpec, entry: Entry) -> Iterator[tuple[str, str]]:
+def _windows(entry: Entry, data: DataKeys) -> list[Options]:
+    """The task's options for each test year of an entry's data."""
+    years: list[int | None] = [*(data.test_years or entry.test_years)] or [None]
+    horizon = entry.horizon if data.horizon is None else data.horizon
+    max_targets = entry.max_targets if data.max_targets is None else data.max_targets
+    return [
+        Options(entry.protocol, entry.split, year, horizon, max_targets, entry.last_full_year)
+        for year in years
+    ]
+
+
+def _search(keys: SearchKeys, experiment: Experiment, folder: Path) -> WantedSearch:
+    """On data of its own, a search takes that data's years, and serves all the entry's runs."""
+    data = tuple(_data_from(folder, name) for name in keys.data)
+    options = Options(experiment.options.protocol) if data else experiment.options
+    return WantedSearch(
+        experiment.task,
+        experiment.model,
+        data or (experiment.data,),
+        replace(options, split="valid"),
+        experiment.candidates[0],
+        keys.trials,
+        keys.seed,
+    )
+
+
+def _models_and_data(task: TaskSpec, entry: Entry) -> Iterator[tuple[str, DataKeys]]:
     """Those of an entry that are not known to be for other tasks only."""
     own = [spec.name for spec in registry().models_for(task.name)]
     models = []
@@ -157,13 +252,13 @@ def _models_and_data(task: TaskSpec, entry: Entry) -> Iterator[tuple[str, str]]:
         elif given in own or not registry().tasks_of(given):
             models.append(given)
     for model, data in product(models, entry.data):
-        holds = {spec.holds for spec in registry().datasets if spec.name == data}
+        holds = {spec.holds for spec in registry().datasets if spec.name == data.name}
         if model not in entry.exclude and (not holds or task.holds in holds):
             yield model, data
 
 
 def _require_all_used(entry: Entry, used: set[str]) -> None:
-    for name in (*entry.models, *entry.data):
+    for name in (*entry.models, *(data.name for data in entry.data)):
         if name not in {*used, _EVERY_MODEL, *entry.exclude}:
             raise CitebenchError(
                 f"In the suite, {name!r} fits none of the tasks {', '.join(entry.tasks)} "

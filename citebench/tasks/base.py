@@ -12,6 +12,7 @@ from citebench._support.arguments import check_value
 from citebench._support.frames import as_frame
 from citebench.data.datasets import Data, Dataset
 from citebench.errors import CitebenchError, unknown_name
+from citebench.hooks import Need
 from citebench.metrics import Metric, measure
 from citebench.tasks.exhibits import Exhibit
 from citebench.tasks.predictions import join_truth
@@ -84,6 +85,10 @@ class Task(ABC):
         The `Metric`s that score it.
     ranked_by
         The name of the metric that orders a board, or None.
+    baseline
+        The naive model that a ranking or a backtest compares with, if there is one.
+    predicts_counts
+        Whether the truths are whole counts, so that a run may round its predictions.
     default_model
         The model that `predict` takes if the user names none.
     predictor
@@ -105,6 +110,8 @@ class Task(ABC):
     key: ClassVar[tuple[str, ...]] = ("id",)
     metrics: ClassVar[tuple[Metric, ...]] = ()
     ranked_by: ClassVar[str | None] = "male"
+    baseline: ClassVar[str | None] = None
+    predicts_counts: ClassVar[bool] = False
     default_model: ClassVar[str | None] = None
     predictor: ClassVar[str] = "citebench.forecasting.default:DefaultPredictor"
     predict_options: ClassVar[tuple[str, ...]] = ("horizon", "last_full_year", "max_targets")
@@ -152,6 +159,10 @@ class Task(ABC):
     def serve(self, model_task: str) -> None:  # noqa: B027
         """Called first. `model_task` is what the model was written for, which may be borrowed."""
 
+    def provides(self, need: Need) -> bool:
+        """Whether the data has what a model's spec names as a `need`."""
+        return True
+
     def convert(self, answer: pl.DataFrame) -> pl.DataFrame:
         """The part of a model's `answer` that this task scores."""
         return answer
@@ -160,6 +171,10 @@ class Task(ABC):
         """What `predict` answers to all queries, as one table."""
         answers = [self.convert(predict(query)) for query in self.queries()]
         return pl.concat(answers, how="vertical_relaxed")
+
+    def shortened(self, answers: pl.DataFrame, digits: int) -> pl.DataFrame:
+        """The `answers` with so many significant `digits`, which take less room."""
+        return answers.with_columns(pl.selectors.float().round_sig_figs(digits))
 
     def with_truth(self, answers: pl.DataFrame) -> pl.DataFrame:
         """The truth with the `answers` beside it, which must hold exactly one for each target."""

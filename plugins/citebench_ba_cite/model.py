@@ -88,7 +88,7 @@ class BaCite(NeuralModel[Cohorts, CohortBatch]):
         return [Part(batch, query, chosen)]
 
     def loss(self, part: Part[CohortBatch]) -> Tensor:
-        """The squared error of a `part`, with the losses against bias."""
+        """The error of a `part`, with the losses against bias."""
         counts = torch.from_numpy(part.labels).to(self.device, torch.float32)
         quartiles = torch.from_numpy(np.searchsorted(self._quartiles, part.labels)).to(self.device)
         return self.network.loss(part.inputs, counts, quartiles)

@@ -12,6 +12,7 @@ from torch.nn.functional import (
     dropout,
 )
 
+from citebench.kit import losses
 from citebench.kit.devices import autocast
 from citebench.kit.graph.hgt import BlockHGT
 from citebench.kit.graph.layers import States
@@ -170,7 +171,7 @@ class Network(nn.Module):
         settings = self.settings
         outputs = self(batch)
         high = (batch.venue_scores.to(counts.device) >= HIGH_TIER).float()
-        errors = (outputs.logs - counts.log1p()).square()
+        errors = losses.errors(settings.loss, outputs.logs, counts.log1p())
         loss = self.group_loss(errors, high) if settings.group_dro else errors.mean()
         if settings.what_if:
             is_low = outputs.features[:, list(CONTROLLABLE.values())] < _LOW

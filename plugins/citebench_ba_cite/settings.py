@@ -5,9 +5,10 @@ from typing import Any, ClassVar, Self
 
 from pydantic import Field, model_validator
 
+from citebench import Range, Space
 from citebench.kit.chat import check_url
 from citebench.kit.marks import AGENTS, Agent
-from citebench.kit.settings import Heads, NeuralSettings, Preset
+from citebench.kit.settings import Heads, Loss, NeuralSettings, Preset
 
 
 class BaCiteSettings(NeuralSettings):
@@ -23,9 +24,16 @@ class BaCiteSettings(NeuralSettings):
         "validations": None,
         "patience": 30,
     }
+    SPACE: ClassVar[Space] = {
+        "loss": ["squared", "absolute"],
+        "cuts": Range(3, 25, log=True),
+        "learning_rate": Range(5e-4, 5e-3, log=True),
+        "dropout": Range(0.1, 0.5),
+    }
     DECOUPLED_DECAY = True
 
     preset: Preset = "default"
+    loss: Loss = "squared"
     width: int = Field(128, ge=1)
     heads: Heads = 4
     dropout: float = Field(0.4, ge=0, lt=1)

@@ -18,6 +18,7 @@ _BASELINES = [
     ("median", _ANY_AGE, "simple:Median", _MEDIAN),
     ("median", _COLD_START, "simple:CohortMedian", _MEDIAN),
     ("persistence", _ANY_AGE, "simple:Persistence", "The last H years' citations again"),
+    ("rate", _ANY_AGE, "simple:Rate", "The last year's citations, times H"),
     ("trees", _ANY_AGE, "trees:Trees", _TREES),
     ("trees", _COLD_START, "trees:CohortTrees", _TREES),
     ("in-degree", ["sequence"], "simple:InDegree", "The citations that the graph already shows"),

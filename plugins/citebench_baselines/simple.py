@@ -78,6 +78,18 @@ class Persistence(Rule):
         return query.answer(predictions if query.stepwise else predictions[:, -1])
 
 
+class Rate(Rule):
+    """Predicts that each of the next years brings as many citations as the last one did."""
+
+    def predict(self, query: Query) -> pl.DataFrame:
+        """Repeat the last year of each target of the `query`."""
+        if query.same_year:
+            return query.answer(np.stack(_last_year_again(query), axis=1)[query.rows])
+        last_year = query.corpus.citation_counts(query.year)[query.rows]
+        predictions = np.outer(last_year, np.arange(1, query.horizon + 1))
+        return query.answer(predictions if query.stepwise else predictions[:, -1])
+
+
 class InDegree(Rule):
     """Predicts a paper's citations so far. Where that is right, a protocol is no forecast."""
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 from sklearn.ensemble import HistGradientBoostingRegressor
 
-from citebench import Corpus, Floats, Ints, Query, Training
+from citebench import Corpus, Floats, Ints, Query, Range, Space, Training
 from citebench.kit.features import paper_features
 from citebench.kit.saving import SavableModel, read_estimators, write_estimators
 from citebench_baselines.boosting import UNKNOWN, BoostingSettings
@@ -33,6 +33,12 @@ class TreesSettings(BoostingSettings):
     """
 
     QUICK: ClassVar[dict[str, Any]] = {"rounds": 10, "min_leaf": 3}
+    SPACE: ClassVar[Space] = {
+        "cuts": Range(1, 10),
+        "learning_rate": Range(0.02, 0.1, log=True),
+        "leaves": Range(4, 31, log=True),
+        "min_leaf": Range(10, 100, log=True),
+    }
 
     cuts: int = Field(5, ge=1)
     cut_decay: float = Field(0.8, gt=0, le=1)
@@ -44,6 +50,8 @@ class TreesSettings(BoostingSettings):
 
 class CohortTreesSettings(TreesSettings):
     """A cut gives only its new papers, so it takes many more cuts."""
+
+    SPACE: ClassVar[Space] = {**TreesSettings.SPACE, "cuts": Range(3, 30, log=True)}
 
     cuts: int = Field(30, ge=1)
     cut_decay: float = Field(1.0, gt=0, le=1)

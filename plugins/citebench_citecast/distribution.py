@@ -6,6 +6,7 @@ from math import log
 import numpy as np
 
 from citebench import Floats, Ints
+from citebench.kit import whole_counts
 from citebench_citecast.network import CENSORED
 
 # The 10th and 90th percentiles of a logistic distribution, in spreads from its median.
@@ -14,8 +15,6 @@ _PERCENTILE_SPREADS = log(9)
 _DRIFT = 0.05
 # An interval includes both its ends, so with plain rounding it would cover well over 80%.
 _INWARDS = 0.25
-# The most that is added to a rounded median, to order the papers that share it.
-_TIE_BREAK = 0.002
 _PENALTY = 1e-3
 # The Poisson loss is undefined if every label is 0.
 _ALMOST_ZERO = 1e-9
@@ -49,7 +48,7 @@ class Distribution:
         """`prediction`, `lower`, `upper`, and the `means` as `expected`. Shape: (papers, years)."""
         median = np.exp(self.log_median)
         rounded = np.rint(median)
-        prediction = rounded + _TIE_BREAK * (median - rounded + 1 / 2)
+        prediction = whole_counts(median)
         years_ahead = np.arange(1, median.shape[1] + 1)
         reach = _PERCENTILE_SPREADS * np.sqrt(self.spread**2 + _DRIFT**2 * years_ahead)
         columns = {

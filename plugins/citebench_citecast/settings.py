@@ -4,6 +4,7 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
+from citebench import Range, Space
 from citebench.kit.settings import TrainingSettings
 from citebench_citecast.features import Group
 
@@ -27,6 +28,12 @@ class CitecastSettings(TrainingSettings):
 
     DECOUPLED_DECAY = True
     QUICK: ClassVar[dict[str, Any]] = {"max_steps": 10, "members": 2}
+    SPACE: ClassVar[Space] = {
+        "cuts": Range(4, 16),
+        "cut_decay": Range(0.6, 1.0),
+        "learning_rate": Range(5e-3, 0.02, log=True),
+        "penalty": Range(20.0, 200.0, log=True),
+    }
 
     cuts: int = Field(12, ge=1)
     cut_decay: float = Field(0.8, gt=0, le=1)
@@ -44,5 +51,7 @@ class CitecastSettings(TrainingSettings):
 
 class CohortSettings(CitecastSettings):
     """A cut gives only its new papers, so it takes more cuts."""
+
+    SPACE: ClassVar[Space] = {**CitecastSettings.SPACE, "cuts": Range(8, 30)}
 
     cuts: int = Field(30, ge=1)

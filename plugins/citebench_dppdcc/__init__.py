@@ -17,6 +17,7 @@ def register_models() -> list[ModelSpec]:
             "A dynamic graph network that splits impact into diffusion, conformity and "
             "contribution",
             task="impact",
+            needs=["graph"],
             kind="published",
             pretrained=True,
             paper=_PAPER,
@@ -28,6 +29,7 @@ def register_models() -> list[ModelSpec]:
             f"{__name__}.shared:SharedDppdcc",
             "Our faster variant of DPPDCC: each year's graph is encoded once for all targets",
             task="impact",
+            needs=["graph"],
             kind="variant",
             pretrained=True,
             paper=_PAPER,

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, mse_loss, normalize, softplus
+from torch.nn.functional import cross_entropy, normalize, softplus
 
 from citebench import Floats, Ints
 from citebench.kit.graph.layers import mlp
+from citebench.kit.losses import errors
 from citebench_dppdcc.settings import CommonSettings
 
 _LEAST_NORM = 1e-12
@@ -81,7 +82,8 @@ class Heads(nn.Module):
             ]
             auxiliary.append(torch.stack(overlaps).mean())
         prediction = torch.stack(list(terms.values())).sum(0).clamp(min=0)
-        return mse_loss(prediction, labels) + self.settings.beta * sum(auxiliary)
+        error = errors(self.settings.loss, prediction, labels).mean()
+        return error + self.settings.beta * sum(auxiliary)
 
     def _encode(self, part: str, encoded: Tensor) -> Tensor:
         view: Tensor = self.encoders[part](self.dropout(encoded)) if self.encoders else encoded

@@ -86,7 +86,7 @@ class DisentanglingModel(NeuralModel[Timeline, Views]):
         self._bins = {year: np.searchsorted(bounds, values) for year, values in counts.items()}
 
     def loss(self, part: Part[Views]) -> Tensor:
-        """The squared error of a `part`, with the auxiliary losses."""
+        """The error of a `part`, with the auxiliary losses."""
         bins = torch.from_numpy(self._bins[part.query.year][part.chosen]).to(self.device)
         encoded = self.network.encoder(part.inputs)
         with autocast(self.device, "float32"):

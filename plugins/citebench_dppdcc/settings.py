@@ -4,13 +4,15 @@ from typing import Any, ClassVar
 
 from pydantic import Field
 
+from citebench import Range, Space
 from citebench.kit.graph.model import GraphSettings
-from citebench.kit.settings import Heads, Preset
+from citebench.kit.settings import Heads, Loss, Preset
 
 
 class CommonSettings(GraphSettings):
     """What both models have."""
 
+    loss: Loss = "squared"
     heads: Heads = 2
     text_width: int | None = Field(16, ge=1)
     temporal_layers: int = Field(1, ge=1)
@@ -80,6 +82,12 @@ class DppdccSettings(CommonSettings):
         "schedule": "constant",
         "validations": None,
     }
+    SPACE: ClassVar[Space] = {
+        "loss": ["squared", "absolute"],
+        "cuts": Range(1, 6),
+        "learning_rate": Range(1e-3, 6e-3, log=True),
+        "beta": Range(0.1, 1.0, log=True),
+    }
 
     preset: Preset = "default"
     layers: int = Field(3, ge=1)
@@ -91,6 +99,8 @@ class DppdccSettings(CommonSettings):
 
 class SharedSettings(CommonSettings):
     """The settings of `dppdcc-shared`."""
+
+    SPACE: ClassVar[Space] = {**DppdccSettings.SPACE, "learning_rate": Range(3e-3, 0.015, log=True)}
 
     fanout: int | None = Field(None, ge=1)
     batch_size: int = Field(512, ge=1)

@@ -17,6 +17,7 @@ def register_models() -> list[ModelSpec]:
             f"{__name__}.model:{target}",
             summary,
             task="sequence",
+            needs=[] if name == "lstm" else ["graph"],
             kind="published",
             pretrained=True,
             paper="Longitudinal Citation Prediction using Temporal Graph Neural Networks "

@@ -4,6 +4,7 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
+from citebench import Range, Space
 from citebench.kit.settings import Precision, Preset, TextSettings
 
 FeatureSet = Literal["abstract", "author", "venue", "history"]
@@ -24,6 +25,12 @@ class GcnLstmSettings(TextSettings):
         "schedule": "constant",
         "validations": None,
         "patience": 10,
+    }
+    # The paper's loss is the absolute error, so there is none to choose.
+    SPACE: ClassVar[Space] = {
+        "cuts": Range(1, 6),
+        "learning_rate": Range(1e-3, 6e-3, log=True),
+        "text_width": Range(2, 32, log=True),
     }
 
     preset: Preset = "default"

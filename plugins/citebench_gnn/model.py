@@ -1,8 +1,10 @@
 """`gnn` as a citebench model."""
 
 from dataclasses import replace
+from typing import ClassVar
 
 import numpy as np
+import torch
 from torch import Tensor
 from torch.nn.functional import smooth_l1_loss
 
@@ -11,7 +13,7 @@ from citebench.kit.graph.model import History, Sampler
 from citebench.kit.graph.timeline import Timeline
 from citebench.kit.neural import Learned, NeuralModel, Part
 from citebench_gnn.network import SCHEMA, Network
-from citebench_gnn.settings import GnnSettings
+from citebench_gnn.settings import CohortGnnSettings, GnnSettings
 
 # Below this error the loss is squared.
 _SMOOTHING = 0.1
@@ -20,7 +22,7 @@ _SMOOTHING = 0.1
 class Gnn(NeuralModel[Timeline, History]):
     """Reads each target's own node, in a graph that all targets of a step share."""
 
-    Settings = GnnSettings
+    Settings: ClassVar[type[GnnSettings]] = GnnSettings
     PREDICTION_BATCH = 20_000
     ONE_SOURCE = True
     settings: GnnSettings
@@ -53,15 +55,39 @@ class Gnn(NeuralModel[Timeline, History]):
 
     def loss(self, part: Part[History]) -> Tensor:
         """The smooth absolute error of a `part`."""
-        labels = part.log_labels(self.device)
-        return smooth_l1_loss(self.network(part.inputs), labels, beta=_SMOOTHING)
+        logs, labels = self.outputs(part)["prediction"], part.log_labels(self.device)
+        scored = torch.from_numpy(part.query.scored[part.chosen]).to(self.device)
+        return smooth_l1_loss(logs[scored], labels[scored], beta=_SMOOTHING)
 
     def outputs(self, part: Part[History]) -> dict[str, Tensor]:
         """The predictions for a `part`."""
-        return {"prediction": self.network(part.inputs)}
+        logs = self.network(part.inputs)
+        return {"prediction": logs if part.query.stepwise else logs[:, 0]}
 
     def _window_sampler(self) -> Sampler:
         """Without the GRU, only the last year is read."""
         if self.settings.gru:
             return self.sampler
         return replace(self.sampler, snapshots=1, trained_snapshots=1)
+
+
+class SequenceGnn(Gnn):
+    """The head has an output for each step."""
+
+    steps: Learned[int]
+
+    def prepare(self, cuts: list[Examples]) -> None:
+        """Also settle the number of outputs on the latest of the `cuts`."""
+        super().prepare(cuts)
+        self.steps = cuts[0].horizon
+
+    def make_network(self) -> Network:
+        """A new network."""
+        return Network(self.text.width, self.settings, self.steps)
+
+
+class CohortGnn(Gnn):
+    """For cold start. Each cohort has its own graph, which hides the citations to it."""
+
+    Settings = CohortGnnSettings
+    ONE_SOURCE = False

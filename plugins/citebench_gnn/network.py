@@ -58,12 +58,12 @@ class Layer(nn.Module):
 
 
 class Network(nn.Module):
-    """From targets' histories, with vectors of `text_width`, to ln(1 + count).
+    """From targets' histories, with vectors of `text_width`, to ln(1 + count) for some `steps`.
 
     All years share the weights, as the `settings` size them.
     """
 
-    def __init__(self, text_width: int, settings: GnnSettings) -> None:
+    def __init__(self, text_width: int, settings: GnnSettings, steps: int = 1) -> None:
         super().__init__()
         self.width = width = settings.width
         depths = range(0 if settings.conv == "none" else settings.layers)
@@ -71,16 +71,16 @@ class Network(nn.Module):
         self.counts = nn.Linear(_COUNT_FEATURES, width) if settings.counts else None
         self.layers = nn.ModuleList(Layer(settings, last=depth == depths[-1]) for depth in depths)
         self.gru = nn.GRU(width, width, batch_first=True) if settings.gru else None
-        self.head = nn.Sequential(nn.Dropout(settings.dropout), mlp(width, 1))
+        self.head = nn.Sequential(nn.Dropout(settings.dropout), mlp(width, steps))
 
     def forward(self, history: History) -> Tensor:
-        """The prediction for each target of a `history`. Shape: (targets,)."""
+        """The predictions for each target of a `history`. Shape: (targets, steps)."""
         device = next(self.parameters()).device
         unborn = torch.zeros(len(history.targets), self.width, device=device)
         encoded = [self._encode(snapshot) if snapshot else unborn for snapshot in history.snapshots]
         years = torch.stack(encoded, dim=1) * history.present(device)[..., None]
         with autocast(device, "float32"):
-            return self.head((self.gru(years)[0] if self.gru else years)[:, -1])[:, 0]
+            return self.head((self.gru(years)[0] if self.gru else years)[:, -1])
 
     def _encode(self, snapshot: Snapshot) -> Tensor:
         nodes = self.inputs(snapshot)

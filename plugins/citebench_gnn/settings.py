@@ -1,14 +1,22 @@
 """The settings of `gnn`; docs/models/gnn.md explains them."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import Field
 
+from citebench import Range, Space
 from citebench.kit.graph.model import SharedGraphSettings
 
 
 class GnnSettings(SharedGraphSettings):
     """The settings of `gnn`."""
+
+    SPACE: ClassVar[Space] = {
+        "cuts": Range(1, 6),
+        "learning_rate": Range(2e-3, 0.01, log=True),
+        "weight_decay": Range(1e-4, 5e-3, log=True),
+        "dropout": Range(0.0, 0.3),
+    }
 
     conv: Literal["sage", "gat", "hgt", "none"] = "sage"
     gru: bool = True
@@ -30,3 +38,12 @@ class GnnSettings(SharedGraphSettings):
         if not self.gru:
             unused["snapshots"] = "with gru=false"
         return unused
+
+
+class CohortGnnSettings(GnnSettings):
+    """For cold start, where a cut gives only its new papers, and they have no earlier years."""
+
+    SPACE: ClassVar[Space] = {**GnnSettings.SPACE, "cuts": Range(3, 25, log=True)}
+
+    gru: bool = False
+    cuts: int = Field(10, ge=1)

@@ -12,6 +12,7 @@ def register_models() -> list[ModelSpec]:
             f"{__name__}.model:H2cgl",
             summary,
             task="impact",
+            needs=["graph"],
             kind="published",
             pretrained=True,
             paper="H2CGL: Modeling dynamics of citation network for impact prediction "

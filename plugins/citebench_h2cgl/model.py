@@ -93,7 +93,7 @@ class H2cgl(NeuralModel[Timeline, Hierarchy]):
         return parts
 
     def loss(self, part: Part[Hierarchy]) -> Tensor:
-        """The squared error of a `part`, with the losses of the class and the contrast."""
+        """The error of a `part`, with the losses of the class and the contrast."""
         classes = torch.from_numpy(np.searchsorted(self._bounds, part.labels)).to(self.device)
         encoded = self.network.encoder(part.inputs).unflatten(0, (VIEWS, -1, len(part.chosen)))
         with autocast(self.device, "float32"):

@@ -2,12 +2,13 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, mse_loss, normalize
+from torch.nn.functional import cross_entropy, normalize
 
 from citebench.kit import dense
 from citebench.kit.graph.layers import InputMaps
 from citebench.kit.graph.ops import aggregate, lookup
 from citebench.kit.graph.schema import AUTHOR, DEFAULT_SCHEMA, PAPER
+from citebench.kit.losses import errors
 from citebench_h2cgl.gins import Nodes
 from citebench_h2cgl.hierarchy import SNAPSHOT, Hierarchy
 from citebench_h2cgl.layers import RGAT, NodeUpdate, SnapshotGINs
@@ -109,7 +110,7 @@ class Network(nn.Module):
         second axis is 1 if there are none.
         """
         merged = encoded[:, 0].mean(0)
-        loss = mse_loss(self.regress(merged)[:, 0], labels)
+        loss = errors(self.settings.loss, self.regress(merged)[:, 0], labels).mean()
         loss = loss + self.settings.class_weight * cross_entropy(self.classify(merged), classes)
         if encoded.shape[1] == 1:
             return loss

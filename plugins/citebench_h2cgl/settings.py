@@ -4,8 +4,9 @@ from typing import Any, ClassVar, Self
 
 from pydantic import Field, model_validator
 
+from citebench import Range, Space
 from citebench.kit.graph.model import GraphSettings
-from citebench.kit.settings import Preset
+from citebench.kit.settings import Loss, Preset
 
 
 class H2cglSettings(GraphSettings):
@@ -28,8 +29,15 @@ class H2cglSettings(GraphSettings):
         "schedule": "constant",
         "validations": None,
     }
+    SPACE: ClassVar[Space] = {
+        "loss": ["squared", "absolute"],
+        "cuts": Range(1, 6),
+        "learning_rate": Range(1e-3, 6e-3, log=True),
+        "contrast_weight": Range(0.1, 1.0, log=True),
+    }
 
     preset: Preset = "default"
+    loss: Loss = "squared"
     width: int = Field(32, ge=2, multiple_of=2)
     layers: int = Field(3, ge=2)
     first_hop: int = Field(100, ge=1)

@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 import torch
 from torch import Tensor
-from torch.nn.functional import mse_loss
 
 from citebench import CitebenchError, Corpus, Examples, Ints, Query
+from citebench.kit.losses import errors
 from citebench.kit.neural import Learned, NeuralModel, Part
 from citebench.kit.text import paper_texts
 from citebench_scibert.network import Regressor
@@ -83,8 +83,9 @@ class Scibert(NeuralModel[pl.DataFrame, Texts]):
         return {"prediction": self.network(part.inputs)}
 
     def loss(self, part: Part[Texts]) -> Tensor:
-        """The squared error of a `part`."""
-        return mse_loss(self.network(part.inputs), part.log_labels(self.device))
+        """The error of a `part`."""
+        logs, labels = self.network(part.inputs), part.log_labels(self.device)
+        return errors(self.settings.loss, logs, labels).mean()
 
     def shortfalls(self) -> list[str]:
         """Each way in which the training had less than the paper's, frozen layers among them."""

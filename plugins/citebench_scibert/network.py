@@ -3,6 +3,8 @@
 import copy
 import os
 import re
+import struct
+import time
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from citebench import CitebenchError
-from citebench.kit import digest
+from citebench.kit import digest, note_spared
 from citebench.kit.blobs import BlobCache
 from citebench.kit.devices import autocast
 from citebench.kit.pretrained import by_length
@@ -20,6 +22,8 @@ Tokens = list[int]
 _SIZE_VARIABLE = "CITEBENCH_LAYER_CACHE_GB"
 _DEFAULT_GIGABYTES = "20"
 _BYTES_OF_A_GIGABYTE = 10**9
+# An entry of the cache begins with the seconds that it took to make.
+_SECONDS = struct.Struct("<f")
 
 
 def padded(rows: list[Tensor], device: torch.device, filler: int = 0) -> tuple[Tensor, Tensor]:
@@ -118,12 +122,14 @@ class FrozenLayers:
         self._device = device
         self._precision = precision
         self._cache = BlobCache("layers", _cache_bytes())
-        self._identity = digest([identity, len(encoder.encoder.layer), precision])
+        self._identity = digest([identity, len(encoder.encoder.layer), precision, _SECONDS.format])
 
     def states(self, tokens: list[Tokens]) -> list[Tensor]:
         """The output for each text, given its `tokens`. Shape of each: (tokens, width)."""
         keys = [self._key(row) for row in tokens]
         known = self._cache.get(keys)
+        for key in keys:
+            note_spared(key, _SECONDS.unpack_from(known[key])[0] if key in known else 0)
         missing = [
             row for key, row in dict(zip(keys, tokens, strict=True)).items() if key not in known
         ]
@@ -132,21 +138,21 @@ class FrozenLayers:
             self._cache.put(found)
             known |= found
         width = self._encoder.config.hidden_size
-        return [
-            torch.from_numpy(np.frombuffer(known[key], np.float16).reshape(-1, width).copy())
-            for key in keys
-        ]
+        arrays = (np.frombuffer(known[key], np.float16, offset=_SECONDS.size) for key in keys)
+        return [torch.from_numpy(array.reshape(-1, width).copy()) for array in arrays]
 
     def _key(self, tokens: Tokens) -> str:
         return f"{self._identity}/{digest(tokens)}"
 
     def _compute(self, tokens: list[Tokens]) -> dict[str, bytes]:
+        started = time.perf_counter()
         filler = self._encoder.config.pad_token_id or 0
         ids, mask = padded([torch.tensor(row) for row in tokens], self._device, filler)
         with torch.no_grad(), autocast(self._device, self._precision):
             states = self._encoder(input_ids=ids, attention_mask=mask)[0].half().cpu()
+        seconds = _SECONDS.pack((time.perf_counter() - started) / len(tokens))
         return {
-            self._key(row): state[: len(row)].numpy().tobytes()
+            self._key(row): seconds + state[: len(row)].numpy().tobytes()
             for row, state in zip(tokens, states, strict=True)
         }
 

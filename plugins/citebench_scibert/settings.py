@@ -4,7 +4,8 @@ from typing import Any, ClassVar
 
 from pydantic import Field
 
-from citebench.kit.settings import NeuralSettings, Preset
+from citebench import Range, Space
+from citebench.kit.settings import Loss, NeuralSettings, Preset
 from citebench.kit.text import MINILM
 
 _SPECTER = "sentence-transformers/allenai-specter"
@@ -25,9 +26,16 @@ class ScibertSettings(NeuralSettings):
         "epochs": 4,
         "max_steps": None,
     }
+    # None of these changes what the frozen layers give, so all trials share their cache.
+    SPACE: ClassVar[Space] = {
+        "loss": ["squared", "absolute"],
+        "cuts": Range(1, 4),
+        "learning_rate": Range(2e-5, 3e-4, log=True),
+    }
     DECOUPLED_DECAY = True
 
     preset: Preset = "default"
+    loss: Loss = "squared"
     checkpoint: str = Field("allenai/scibert_scivocab_uncased", min_length=1)
     train_layers: int | None = Field(1, ge=1)
     max_tokens: int = Field(128, ge=4)
@@ -55,6 +63,8 @@ class SpecterSettings(ScibertSettings):
 class CohortScibertSettings(ScibertSettings):
     """For cold start, where a cut gives only its new papers."""
 
+    SPACE: ClassVar[Space] = {**ScibertSettings.SPACE, "cuts": Range(3, 20, log=True)}
+
     cuts: int = Field(10, ge=1)
 
 
@@ -73,7 +83,10 @@ class TracingScibertSettings(ScibertSettings):
         "learning_rate": 5e-5,
     }
 
+    SPACE: ClassVar[Space] = {"learning_rate": ScibertSettings.SPACE["learning_rate"]}
+
     cuts: ClassVar[int] = 0  # type: ignore[misc]
+    loss: ClassVar[Loss] = "squared"  # type: ignore[misc]
     # Each mention takes about 45 tokens, and how many there are is the best sign of a source.
     max_tokens: int = Field(512, ge=4)
     negatives: int = Field(10, ge=1)

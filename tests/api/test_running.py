@@ -44,6 +44,7 @@ def test_the_record_is_stored_beside_its_predictions_and_names_no_path(small, tm
     assert set(table.columns) == {
         "id",
         "year",
+        "so_far",
         "prediction",
         "truth",
         "prev",

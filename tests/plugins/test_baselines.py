@@ -7,7 +7,7 @@ import pytest
 import citebench
 from citebench import Context, Examples, Query, Training
 from citebench.data.datasets import demos
-from citebench_baselines.simple import CohortMean, InDegree, Mean, Median, Persistence
+from citebench_baselines.simple import CohortMean, InDegree, Mean, Median, Persistence, Rate
 from citebench_baselines.tracing import CueRule, Mentions, Random
 from citebench_baselines.trees import MedianBooster, TreesSettings
 from tests.documents import one_paper, query_of
@@ -51,11 +51,18 @@ def test_persistence_repeats_the_last_years_and_scales_up_for_unknown_ones(corpu
     assert predictions(Persistence(), old_paper) == pytest.approx([4, 6, 7, 7 * 4 / 3])
 
 
+def test_rate_repeats_the_last_year(corpus):
+    assert predictions(Rate(), Query(corpus, np.arange(3), 3)) == [12, 15, 0]
+    assert predictions(Rate(), Query(corpus, np.array([0]), 3, stepwise=True)) == [4, 8, 12]
+
+
 def test_persistence_does_not_scale_up_for_years_before_a_paper(corpus):
     assert predictions(Persistence(), Query(corpus, np.array([1]), 4)) == [8]
 
 
-@pytest.mark.parametrize(("model_class", "expected"), [(Persistence, [2, 5]), (InDegree, [3, 7])])
+@pytest.mark.parametrize(
+    ("model_class", "expected"), [(Persistence, [2, 5]), (Rate, [2, 5]), (InDegree, [3, 7])]
+)
 def test_the_rules_under_the_published_protocol_of_sequence(corpus, model_class, expected):
     query = Query(corpus, np.array([0]), 2, stepwise=True, same_year=True)
     assert predictions(model_class(), query) == expected

@@ -37,7 +37,11 @@ NETWORKS = [
     if "precision" in load(citebench.list().model(*case[:2])).Settings.model_fields
 ]
 # Given a paper's counts, these take nothing from who cites whom.
-WITHOUT_GRAPH = {"mean", "median", "persistence", "lstm", "scibert", "specter", "ba-cite"}
+WITHOUT_GRAPH = {"mean", "median", "persistence", "rate", "lstm", "scibert", "specter", "ba-cite"}
+
+
+NEED_A_GRAPH = {"dppdcc", "dppdcc-shared", "h2cgl", "gcn-lstm", "gcn"}
+ON_COUNTS = [case for case in CASES if case[1] not in NEED_A_GRAPH]
 
 
 def each(cases):
@@ -88,7 +92,13 @@ def test_counts_alone_give_what_the_citations_behind_them_give(predict):
     assert_frame_equal(predict(counts_only(corpus)), predict(corpus), check_exact=True)
 
 
-@each(CASES)
+@each([case for case in CASES if case[1] in NEED_A_GRAPH])
+def test_a_graph_model_refuses_counts_alone(predict):
+    with pytest.raises(citebench.CitebenchError, match="needs a graph of citations"):
+        predict(counts_only(tangled(0, 150)))
+
+
+@each(ON_COUNTS)
 def test_counts_alone_give_what_they_give_beside_citations_of_later_years(predict):
     """Those citations lie outside every cut, and would change the labels if they were counted."""
     corpus = tangled(0, 150)
@@ -112,7 +122,7 @@ def test_the_counts_themselves_reach_the_predictions(case, predict):
         counts = counts.join(corpus.papers.select("id", born="year"), on="id")
         counts = counts.filter(pl.col("year") >= pl.col("born")).drop("born")
         made = citebench.build_corpus(
-            corpus.papers, counts=counts, last_full_year=2012, simulated=True
+            *tables(corpus), counts=counts, last_full_year=2012, simulated=True
         )
         return predict(made, longer)["prediction"].mean()
 
@@ -150,7 +160,9 @@ def test_a_seed_repeats_another_differs_and_bfloat16_stays_close(predict):
         ("impact", "h2cgl", 100),
         ("impact", "gnn", 40),
         ("sequence", "gcn-lstm", 60),
+        ("sequence", "gnn", 40),
         ("cold-start", "ba-cite", 150),
+        ("cold-start", "gnn", 60),
     ],
 )
 def test_with_little_training_it_beats_the_constants_on_demo(task, name, steps):
@@ -169,3 +181,28 @@ def test_with_little_training_it_beats_the_constants_on_demo(task, name, steps):
     if name == "ba-cite":
         quicker["dropout"] = 0.1
     assert error(name, **quicker) < min(error("mean"), error("median"))
+
+
+@each(
+    [
+        case
+        for case in NETWORKS
+        if case[1] in {"dppdcc", "dppdcc-shared", "h2cgl", "ba-cite", "specter"}
+    ]
+)
+def test_the_loss_is_open_to_choice(predict):
+    corpus = tangled(0, 150)
+    assert predict(corpus, {"loss": "squared"}).equals(predict(corpus))
+    assert not predict(corpus, {"loss": "absolute"}).equals(predict(corpus))
+
+
+NOTHING_TO_TUNE = {"mean", "median", "persistence", "rate", "in-degree"}
+
+
+@each([case for case in CASES if case[1] not in NOTHING_TO_TUNE and not case[2]])
+def test_a_model_that_learns_has_a_space_with_its_cuts_whose_ends_it_takes(case):
+    kind = load(citebench.list().model(*case[:2])).Settings
+    assert "cuts" in kind.SPACE
+    for name, part in kind.SPACE.items():
+        for value in (part.low, part.high) if isinstance(part, citebench.Range) else part:
+            assert getattr(kind.parse({name: value}), name) == value

@@ -5,14 +5,16 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 import psutil
 import pytest
 
 import citebench
+from citebench.data.corpus import store
 from citebench.runs.record import stored_results
-from tests.corpora import write_folder
+from tests.corpora import counts_only, write_folder
 
 MODELS = """
 import os, time
@@ -194,7 +196,7 @@ def test_variants_test_years_digits_and_paths_from_the_suites_folder(tmp_path, m
 
 @pytest.mark.parametrize(("jobs", "threads"), [(1, "4"), (2, "2"), (9, "1")])
 def test_jobs_share_the_cores(monkeypatch, jobs, threads):
-    monkeypatch.setattr("citebench.sweeps.runner.cores", lambda: 4)
+    monkeypatch.setattr("citebench.sweeps.pools.cores", lambda: 4)
     assert sweep('tasks = "impact"\nmodels = "models.py:Level"', jobs=jobs).ran[0].details == {
         "threads": threads
     }
@@ -267,3 +269,60 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(tmp_path):
         and local[name].metrics == remote[name].metrics
         for name in local
     )
+
+
+def test_a_model_is_skipped_where_it_lacks_its_graph(small, cli):
+    store.save(counts_only(small), Path("counts.corpus"))
+    Path("suite.toml").write_text('tasks = "sequence"\ndata = "counts.corpus"\nmodels = "gcn"')
+    done = cli("sweep suite.toml")
+    assert done.code == 0
+    assert "Model 'gcn' needs a graph of citations among the papers" in done.out
+
+
+def test_shards_part_the_suite_and_keep_a_models_runs_together():
+    suite = {"tasks": ["impact", "sequence"], "models": ["mean", "median"], "seeds": [0, 1]}
+    whole = citebench.sweep(suite, dry_run=True).pending
+    parts = [citebench.sweep(suite, dry_run=True, shard=f"{n}/3").pending for n in (1, 2, 3)]
+    assert sorted(name for part in parts for name in part) == sorted(whole)
+    assert list(map(len, parts)) == [4, 2, 2]
+
+
+@pytest.mark.parametrize("shard", ["0/2", "3/2", "2", "a/b"])
+def test_a_faulty_shard(shard):
+    with pytest.raises(citebench.CitebenchError, match="as in 2/8"):
+        citebench.sweep({"tasks": "impact", "models": "mean"}, shard=shard)
+
+
+def test_no_run_starts_once_the_minutes_are_over():
+    assert sizes(citebench.sweep({"tasks": "impact", "models": "mean"}, minutes=0)) == {
+        "pending": 1
+    }
+
+
+class TestPruning:
+    SUITE: ClassVar = {"tasks": "impact", "models": ["mean", "models.py:Level"]}
+
+    @pytest.fixture
+    def replaced(self, monkeypatch):
+        """The predictions of a run of `mean` that the suite does not want."""
+        monkeypatch.setenv("OMP_NUM_THREADS", "1")  # the model reads it
+        for model in ("mean", "median", "models.py:Level"):
+            citebench.run("impact", model)
+        citebench.run("impact", "models.py:Level", seed=5)
+        return Path(citebench.run("impact", "mean", seed=5).predictions)
+
+    def test_it_deletes_only_other_runs_of_the_suites_bundled_models(self, replaced):
+        before = set(Path("results").rglob("*.*"))
+        citebench.sweep(self.SUITE, prune=True)
+        assert before - set(Path("results").rglob("*.*")) == {
+            replaced,
+            replaced.with_suffix(".json"),
+        }
+
+    def test_a_dry_run_only_lists_them(self, replaced):
+        summary = citebench.sweep(self.SUITE, prune=True, dry_run=True)
+        assert summary.pruned == [replaced.with_suffix(".json")]
+        assert replaced.exists()
+
+    def test_nothing_goes_before_its_successor_is_there(self, replaced):
+        assert citebench.sweep(self.SUITE | {"seeds": [0, 1]}, prune=True, minutes=0).pruned == []

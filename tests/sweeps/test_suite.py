@@ -69,3 +69,23 @@ def test_the_official_suite_spans_every_model():
     spanned = {(experiment.task, experiment.model) for experiment in experiments}
     missing = [spec for spec in citebench.list().models if (spec.task, spec.name) not in spanned]
     assert {spec.name for spec in missing} == {"scibert"}
+
+
+def test_a_data_set_may_have_windows_of_its_own():
+    data = ["vispub", {"name": "gwas", "test_years": [2015, 2018], "max_targets": 9}]
+    suite = {"tasks": "impact", "models": "mean", "data": data, "test_years": 2013}
+    windows = [
+        (each.data, each.options.test_year, each.options.max_targets)
+        for each in read_suite(suite)[1]
+    ]
+    assert windows == [("vispub", 2013, None), ("gwas", 2015, 9), ("gwas", 2018, 9)]
+
+
+def test_a_search_without_data_validates_on_the_runs_own_window():
+    search = only_experiment("search = 3\ntest_years = 2012").search
+    assert search.trials == 3
+    assert search.options == citebench.Options(split="valid", test_year=2012)
+
+
+def test_an_entry_may_switch_the_search_off():
+    assert only_experiment("search = 3\n[[runs]]\nsearch = false").search is None

@@ -1,20 +1,21 @@
 """What all text encoders share: the cache, and saving."""
 
 import json
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import suppress
-from io import BytesIO
 from pathlib import Path
-from tokenize import TokenError
 from typing import Any
 
 import numpy as np
 import polars as pl
-from safetensors.numpy import save_file
+from safetensors import SafetensorError
+from safetensors.numpy import load, save, save_file
 
 from citebench._support.files import atomic, cache_dir, digest
 from citebench._support.progress import progress
+from citebench._support.spared import note_spared
 from citebench.data.corpus import Corpus, Floats
 
 TFIDF = "tfidf"
@@ -72,16 +73,19 @@ class TextEncoder(ABC):
         return np.concatenate(parts)
 
     def _cached(self, texts: list[str]) -> Floats:
-        path = cache_dir() / "vectors" / self._identity / f"{digest(texts)}.npy"
+        path = cache_dir() / "vectors" / self._identity / f"{digest(texts)}.safetensors"
         # A file that is missing, cut short or otherwise damaged is made again.
-        with suppress(FileNotFoundError, ValueError, EOFError, TokenError):
-            if len(stored := np.load(path)) == len(texts):
-                return stored
-        vectors = self.encode(texts)
-        # Writing to a file itself, numpy would not say that the disk is full.
-        np.save(content := BytesIO(), vectors)
+        with suppress(FileNotFoundError, SafetensorError, KeyError):
+            stored = load(path.read_bytes())
+            if len(stored["vectors"]) == len(texts):
+                note_spared(str(path), float(stored["seconds"]))
+                return stored["vectors"]
+        started = time.perf_counter()
+        vectors = np.ascontiguousarray(self.encode(texts))
+        content = save({"vectors": vectors, "seconds": np.array(time.perf_counter() - started)})
         with atomic(path) as scratch:
-            scratch.write_bytes(content.getbuffer())
+            scratch.write_bytes(content)
+        note_spared(str(path), 0)
         return vectors
 
     def _chunks(self, corpus: Corpus) -> Iterator[list[str]]:

@@ -11,9 +11,10 @@ from typing import Any, ClassVar
 import numpy as np
 import polars as pl
 
-from citebench.data.corpus import Corpus
+from citebench.data.corpus import Corpus, Ints
 from citebench.data.datasets import Data, Dataset, open_dataset
 from citebench.errors import CitebenchError
+from citebench.hooks import Need
 from citebench.tasks.base import Options, Task
 from citebench.tasks.citations.examples import Examples, Query, Training
 from citebench.tasks.citations.plan import Plan
@@ -22,7 +23,6 @@ from citebench.tasks.citations.years import choose_years
 
 # The DPPDCC paper validates three years before the test, at a horizon of five.
 _PUBLISHED_VALIDATION_LEAD = Fraction(3, 5)
-# What `predict` does if the user names no task.
 
 
 class CitationTask(Task):
@@ -37,8 +37,6 @@ class CitationTask(Task):
         Says which papers of a year are targets, and what is seen of them.
     stepwise
         Whether a count is wanted through each year of the horizon.
-    baseline
-        The naive model that a backtest compares with.
     targets_are_new
         Whether the targets are papers of which no citation is known yet.
     new_papers_task, new_papers_model
@@ -48,6 +46,7 @@ class CitationTask(Task):
 
     picker_type = TargetPicker
     stepwise = False
+    predicts_counts = True
     default_model = "citecast"
     predictor = "citebench.forecasting.citations:CitationPredictor"
     predict_options: ClassVar[tuple[str, ...]] = (*Task.predict_options, "group_by")
@@ -105,6 +104,10 @@ class CitationTask(Task):
         )
         return replace(strict, test=[strict.train], scores_held_out=True)
 
+    def provides(self, need: Need) -> bool:
+        """Whether the corpus has the graph or the text that a model names as a `need`."""
+        return corpus_provides(self.corpus, need)
+
     def training(self) -> Training:
         """The examples that the plan allows."""
         return training_for(
@@ -137,6 +140,13 @@ class CitationTask(Task):
     def predicted_counts(cls, table: pl.DataFrame) -> pl.DataFrame:
         """All rows of the `table`."""
         return table
+
+
+def corpus_provides(corpus: Corpus, need: Need) -> bool:
+    """Whether a `corpus` has the graph or the text that a model names as a `need`."""
+    if need == "graph":
+        return not corpus.citations.is_empty()
+    return any(corpus.papers[column].is_not_null().any() for column in ("title", "abstract"))
 
 
 def training_for(
@@ -172,6 +182,12 @@ def truth_table(examples: Examples, **slices: Any) -> pl.DataFrame:
     if examples.stepwise:
         years = np.broadcast_to(years[:, None], examples.labels.shape)
     return examples.answer(0, year=years, truth=examples.labels, **slices).drop("prediction")
+
+
+def citations_so_far(examples: Examples) -> Ints:
+    """The citations of each target of some `examples` up to their year, in the labels' shape."""
+    counts = examples.corpus.citation_counts()[examples.rows]
+    return np.broadcast_to(counts[:, None], examples.labels.shape) if examples.stepwise else counts
 
 
 def _facts_of(corpus: Corpus) -> dict[str, Any]:

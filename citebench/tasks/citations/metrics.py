@@ -1,6 +1,7 @@
 """The metrics of predicted citation counts."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import polars as pl
@@ -19,6 +20,11 @@ def _within_cohorts(
     """A ranking metric among the papers of each year, averaged over the years."""
     truth, prediction, year = (table[name].to_numpy() for name in ("truth", "prediction", "year"))
     return metrics.mean_over_groups(ranking, truth, prediction.clip(0), year)
+
+
+def last_step(table: pl.DataFrame) -> pl.DataFrame:
+    """The rows of a `table` of sequences that have its highest `step`."""
+    return table.filter(pl.col("step") == pl.col("step").max())
 
 
 def _pinball(table: pl.DataFrame) -> float | None:
@@ -58,6 +64,10 @@ SPEARMAN = Metric(
     "Spearman",
     lower_is_better=False,
     compute=partial(_within_cohorts, metrics.spearman),
+)
+SPEARMAN_AT_LAST_STEP = replace(
+    SPEARMAN,
+    compute=lambda table: _within_cohorts(metrics.spearman, last_step(table)),
 )
 NDCG_AT_10, NDCG_AT_20 = _ndcg_at(10), _ndcg_at(20)
 OF_INTERVALS = (

@@ -9,10 +9,17 @@ from citebench.data.corpus import Corpus
 from citebench.data.datasets import Dataset
 from citebench.errors import CallError, CitebenchError
 from citebench.tasks.base import Options
-from citebench.tasks.citations.base import CitationTask, truth_table
+from citebench.tasks.citations.base import CitationTask, citations_so_far, truth_table
 from citebench.tasks.citations.connected import connected_graph
 from citebench.tasks.citations.examples import Examples, Training
-from citebench.tasks.citations.metrics import LOG_R2, MALE, OF_INTERVALS, RMSLE
+from citebench.tasks.citations.metrics import (
+    LOG_R2,
+    MALE,
+    OF_INTERVALS,
+    RMSLE,
+    SPEARMAN_AT_LAST_STEP,
+    last_step,
+)
 from citebench.tasks.citations.plan import Plan
 from citebench.tasks.sampling import lottery
 
@@ -30,7 +37,7 @@ class Sequence(CitationTask):
     key = ("id", "step")
     stepwise = True
     series = "step"
-    metrics = (MALE, LOG_R2, RMSLE, *OF_INTERVALS)
+    metrics = (MALE, LOG_R2, RMSLE, *OF_INTERVALS, SPEARMAN_AT_LAST_STEP)
 
     @classmethod
     def make_plan(cls, dataset: Dataset[Corpus], options: Options) -> Plan:
@@ -98,8 +105,9 @@ class Sequence(CitationTask):
         return [self._published[self.options.split]]
 
     def truth(self) -> pl.DataFrame:
-        """A row for each paper and step."""
-        return truth_table(*self.targets)
+        """A row for each paper and step, with the paper's citations `so_far`."""
+        (targets,) = self.targets
+        return truth_table(targets, so_far=citations_so_far(targets))
 
     @classmethod
     def slices(cls, table: pl.DataFrame) -> dict[str, pl.DataFrame]:
@@ -109,4 +117,4 @@ class Sequence(CitationTask):
     @classmethod
     def predicted_counts(cls, table: pl.DataFrame) -> pl.DataFrame:
         """The last step of the `table`."""
-        return table.filter(pl.col("step") == pl.col("step").max())
+        return last_step(table)

@@ -1,4 +1,6 @@
 from dataclasses import replace
+from itertools import count
+from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
@@ -43,12 +45,29 @@ def test_like_texts_get_like_vectors_which_are_cached(corpus, name, tmp_path, mo
 def test_a_cached_file_that_was_cut_short_is_made_again(corpus, tmp_path, kept):
     encoder = create_encoder("tfidf", corpus)
     vectors = encoder.vectors(corpus)
-    files = {path: path.read_bytes() for path in tmp_path.rglob("*.npy")}
+    files = {path: path.read_bytes() for path in tmp_path.rglob("*.safetensors")}
     assert len(files) == 2
     for path, content in files.items():
         path.write_bytes(content[:kept])
     assert np.array_equal(encoder.vectors(corpus), vectors)
-    assert {path: path.read_bytes() for path in files} == files
+    assert all(path.stat().st_size == len(content) for path, content in files.items())
+
+
+def test_a_run_from_the_cache_counts_the_seconds_that_encoding_took(small, monkeypatch):
+    """The clock moves by a second at each reading, and each year's papers are one chunk."""
+    monkeypatch.setattr(
+        "citebench.kit.text.encoder.time", SimpleNamespace(perf_counter=count().__next__)
+    )
+
+    class Reads(citebench.Model):
+        def predict(self, query):
+            encoder = create_encoder("tfidf", query.corpus)
+            encoder.vectors(query.corpus)
+            return query.answer(encoder.vectors(query.corpus)[:, 0])
+
+    cold, warm = (citebench.run("impact", Reads, small, test_year=2015, horizon=2) for _ in "ab")
+    assert cold.seconds["text"] == 0
+    assert warm.seconds["text"] == len(range(2009, 2016))
 
 
 def test_a_full_disk_is_one_message_and_leaves_no_file(corpus, tmp_path):

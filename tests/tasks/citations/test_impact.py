@@ -1,3 +1,5 @@
+from collections import Counter
+
 import numpy as np
 import polars as pl
 import pytest
@@ -23,6 +25,18 @@ def test_truth_and_labels_are_the_citations_of_their_windows(seed):
         assert examples.labels.tolist() == increments(corpus, examples)
         assert examples.corpus.citations["year"].max() <= examples.year
     assert training.cuts_used == {2004, 2005, 2006, 2007}
+
+
+def test_slices_by_citations_so_far():
+    corpus = citebench.simulate(600, seed=2)
+    result = citebench.run("impact", "mean", corpus, test_year=2016, horizon=2)
+    received = Counter(corpus.citations.filter(pl.col("year") <= 2016)["cited"])
+    so_far = [received[row] for row in range((corpus.years <= 2016).sum())]
+    assert result.table()["so_far"].to_list() == so_far
+    assert result["uncited"]["n"] == so_far.count(0)
+    assert result["cited_1_to_4"]["n"] == sum(1 <= count <= 4 for count in so_far)
+    assert result["cited_5_to_19"]["n"] == sum(5 <= count <= 19 for count in so_far)
+    assert result["cited_20_up"]["n"] == sum(count >= 20 for count in so_far)
 
 
 def test_no_label_reaches_past_the_test_year(small):
