@@ -7,6 +7,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 from citebench._support.arguments import checked
 from citebench._support.files import user_path
 from citebench._support.progress import progress
@@ -81,14 +83,15 @@ def verify(
 
 
 def require_same_scores(claimed: Metrics, found: Metrics) -> None:
-    """Raise if the scores that a record has `claimed` are not those `found` in its predictions."""
-    for part in claimed | found:
-        said, true = claimed.get(part, {}), found.get(part, {})
-        for name in said | true:
-            if not _agree(said.get(name), true.get(name)):
+    """Raise if the scores that a record has `claimed` are not those `found` in its predictions.
+
+    It need not have the slices and metrics that its task has gained since the run.
+    """
+    for part, scores in claimed.items():
+        for name, said in scores.items():
+            if not _agree(said, true := found.get(part, {}).get(name)):
                 raise CitebenchError(
-                    f"Its {name} for {part} is {said.get(name)}, "
-                    f"but its predictions score {true.get(name)}."
+                    f"Its {name} for {part} is {said}, but its predictions score {true}."
                 )
 
 
@@ -144,10 +147,17 @@ def _check(result: Result, reopen: Reopen) -> None:
             )
     if any(result.settings.get(name) != value for name, value in result.changed_settings.items()):
         raise CitebenchError("Its changed_settings are not among its settings.")
+    require_same_scores(result.metrics, problem.score(_checked_table(result, problem)))
+
+
+def _checked_table(result: Result, problem: Task) -> pl.DataFrame:
+    """The stored table. It may lack a column that its task has gained since, but not the truth."""
     stored, truth = result.table(), problem.cached_truth
-    table = problem.with_truth(stored.drop(set(truth.columns) - set(problem.key)))
-    if not stored.select(truth.columns).equals(truth):
+    table = problem.with_truth(stored.drop(set(truth.columns) - set(problem.key), strict=False))
+    gained = set(truth.columns) - set(stored.columns)
+    known = truth.drop(gained)
+    if "truth" not in stored.columns or not stored.select(known.columns).equals(known):
         raise CitebenchError(
             "The truth or the slices beside its predictions are not those of the data."
         )
-    require_same_scores(result.metrics, problem.score(table))
+    return table.drop(gained)

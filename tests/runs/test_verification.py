@@ -7,6 +7,8 @@ import pytest
 
 import citebench
 
+RELEASED = Path(__file__).with_name("released")
+
 
 def fault():
     (found,) = citebench.verify("results").values()
@@ -24,9 +26,21 @@ def test_a_fresh_result_is_right(task, options):
     assert fault() is None
 
 
-def test_a_validation_result_of_the_first_release_is_right():
-    """`released` holds what 0.1.0 stored for `--split valid` on `demo`."""
-    assert list(citebench.verify(Path(__file__).with_name("released")).values()) == [None]
+def test_results_of_the_first_release_are_right():
+    """0.1.0 stored these on `demo`: one has its `valid` split, and two lack today's columns."""
+    assert list(citebench.verify(RELEASED).values()) == [None, None, None]
+
+
+def test_a_score_that_needs_a_missing_column_is_a_fault():
+    result = citebench.run("source-tracing", "constant")
+    result.table().drop("analytic").write_parquet(result.predictions)
+    assert fault().startswith("Its map_analytic for total is")
+
+
+def test_a_table_without_the_truth_is_a_fault():
+    result = citebench.run("impact", "mean")
+    result.table().drop("truth").write_parquet(result.predictions)
+    assert fault().endswith("are not those of the data.")
 
 
 def test_facts_of_the_data_must_agree_except_for_what_was_dropped():

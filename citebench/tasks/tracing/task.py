@@ -24,12 +24,26 @@ def _per_paper(
     return papers.select("id", value=pl.Series(values, dtype=pl.Float64)).drop_nulls()
 
 
-MAP = Metric("map", "MAP", lower_is_better=False, per_paper=partial(_per_paper, average_precision))
+MAP = Metric(
+    "map", "MAP", lower_is_better=False, per_paper=partial(_per_paper, average_precision), perfect=1
+)
+# Only an analytic entry can be a source under the official labels. Among those alone, a model
+# gains nothing by knowing that.
+ANALYTIC_MAP = Metric(
+    "map_analytic",
+    "MAP, analytic",
+    lower_is_better=False,
+    per_paper=lambda table: _per_paper(average_precision, table.filter("analytic")),
+    # The results of release 0.1.0 lack the column.
+    applies=lambda table: "analytic" in table.columns,
+    perfect=1,
+)
 NDCG_AT_10 = Metric(
     "ndcg_at_10",
     "NDCG@10",
     lower_is_better=False,
     per_paper=partial(_per_paper, partial(ndcg, k=10)),
+    perfect=1,
 )
 
 
@@ -40,8 +54,9 @@ class SourceTracing(Task):
     """
 
     key = ("id", "slot")
-    metrics = (MAP, NDCG_AT_10)
+    metrics = (MAP, ANALYTIC_MAP, NDCG_AT_10)
     ranked_by = MAP.name
+    baseline = "constant"
     default_model = "citetrace"
     predictor = "citebench.forecasting.sources:SourcePredictor"
     predict_options = ("split", "train")
@@ -78,15 +93,26 @@ class SourceTracing(Task):
             unscored, left_on=["id", slot], right_on=["id", slot], how="anti", maintain_order="left"
         )
 
+    def shortened(self, answers: pl.DataFrame, digits: int) -> pl.DataFrame:
+        """The `answers` with so many significant `digits`, but for scores that would then tie."""
+        require(answers, ("prediction",))
+        short = super().shortened(answers, digits)
+        scores = short.select("id", rounded="prediction", exact=answers["prediction"])
+        makes_a_tie = pl.col("exact").n_unique().over("id", "rounded") > 1
+        return short.with_columns(
+            scores.select(prediction=pl.when(makes_a_tie).then("exact").otherwise("rounded"))
+        )
+
     def truth(self) -> pl.DataFrame:
-        """Whether each official slot holds a source."""
+        """Whether each official slot holds a source, and whether its entry is `analytic`."""
         references, labels = self._targets.references, self.labelled.labels(self._targets)
         if not labels.any():
             raise CitebenchError(
                 f"No source of the {self.options.split} split of {self.data_name!r} "
                 "is in a bibliography."
             )
-        return references.select(*self.key, truth=labels).filter(references["official"])
+        truth = references.select(*self.key, "analytic", truth=labels)
+        return truth.filter(references["official"])
 
     @classmethod
     def score(cls, table: pl.DataFrame) -> Metrics:

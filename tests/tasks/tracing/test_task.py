@@ -1,4 +1,7 @@
+from pathlib import Path
+
 import numpy as np
+import polars as pl
 import pytest
 from sklearn.metrics import average_precision_score
 
@@ -29,6 +32,40 @@ def test_map_is_the_mean_of_scikit_learns_average_precision(release):
     papers = result.table().partition_by("id")
     each = [average_precision_score(paper["truth"], paper["prediction"]) for paper in papers]
     assert result.metrics["total"]["map"] == pytest.approx(np.mean(each))
+
+
+def test_the_analytic_map_is_blind_to_the_other_entries():
+    table = pl.DataFrame(
+        {
+            "id": ["a", "a", "a", "a", "b", "b"],
+            "analytic": [False, True, True, True, False, True],
+            "truth": [False, False, True, False, False, True],
+            "prediction": [4, 3, 2, 1, 2, 1],
+        }
+    )
+    scores = SourceTracing.score(table)["total"]
+    assert scores["map"] == pytest.approx((1 / 3 + 1 / 2) / 2)
+    assert scores["map_analytic"] == pytest.approx((1 / 2 + 1) / 2)
+
+
+def test_knowing_the_analytic_entries_gains_only_in_the_official_map(release):
+    for file in Path(release).glob("paper-xml/d*.xml"):
+        # Each paper's first entry becomes a book.
+        text = file.read_text(encoding="utf-8").replace("analytic>", "monogr>", 2)
+        file.write_text(text, encoding="utf-8")
+    table = citebench.run("source-tracing", "random", release).table()
+    assert table["analytic"].to_list() == (table["slot"] > 0).to_list()
+    masked = table.with_columns(pl.col("prediction") + pl.col("analytic"))
+    plain, knowing = (SourceTracing.score(each)["total"] for each in (table, masked))
+    assert knowing["map"] > plain["map"]
+    assert knowing["map"] == pytest.approx(plain["map_analytic"])
+    assert knowing["map_analytic"] == pytest.approx(plain["map_analytic"])
+
+
+def test_scores_are_shortened_unless_they_would_tie_within_a_paper(release):
+    scores = {"id": ["a", "a", "a", "a", "b"], "prediction": [0.731, 0.732, 0.516, 0.516, 0.733]}
+    short = SourceTracing(release, Options()).shortened(pl.DataFrame(scores), digits=2)
+    assert short["prediction"].to_list() == pytest.approx([0.731, 0.732, 0.52, 0.52, 0.73])
 
 
 @pytest.mark.slow
