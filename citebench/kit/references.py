@@ -1,8 +1,10 @@
 """Plain features of a paper's references, from its TEI file alone."""
 
+import numpy as np
 import polars as pl
 
-from citebench.data.corpus import Documents, Ints
+from citebench._support.files import digest
+from citebench.data.corpus import Documents, Floats, Ints
 
 KEY = ["id", "slot"]
 ROLES = ("introduction", "related", "method", "experiments", "ending")
@@ -26,6 +28,7 @@ CUES = {
 _SHORTEST_TITLE_KEY = 8
 # Sums are rounded, so that their order cannot decide a tie.
 _TIE_DECIMALS = 9
+_HEXADECIMAL = 16
 
 
 def mentions_in_context(documents: Documents) -> pl.DataFrame:
@@ -76,6 +79,15 @@ def by_reference(documents: Documents, table: pl.DataFrame) -> pl.DataFrame:
 def paper_numbers(references: pl.DataFrame) -> Ints:
     """For each of the `references`, the number of its paper, from 0. Shape: (references,)."""
     return references["id"].rle_id().cast(pl.Int64).to_numpy()
+
+
+def random_scores(documents: Documents, seed: int) -> Floats:
+    """A number in [0, 1) for each reference of the `documents`. Shape: (references,).
+
+    It is a hash of the `seed` and the reference, so it does not depend on the other papers.
+    """
+    hashes = (digest([seed, key]) for key in documents.references.select(KEY).iter_rows())
+    return np.array([int(digits, _HEXADECIMAL) / _HEXADECIMAL ** len(digits) for digits in hashes])
 
 
 def words(text: pl.Expr) -> pl.Expr:

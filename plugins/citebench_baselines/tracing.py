@@ -6,14 +6,12 @@ from bisect import bisect_left, bisect_right
 import polars as pl
 
 from citebench import TracingQuery
-from citebench.kit import digest
-from citebench.kit.references import KEY, by_reference, mentions_in_running_text
+from citebench.kit.references import KEY, by_reference, mentions_in_running_text, random_scores
 from citebench.kit.saving import Rule
 
 _CUE = re.compile("motivated by|inspired by", re.IGNORECASE)
 # In characters.
 _REACH = 100
-_HEXADECIMAL = 16
 
 
 class Constant(Rule):
@@ -25,12 +23,11 @@ class Constant(Rule):
 
 
 class Random(Rule):
-    """A hash of the seed and the reference, so that no score depends on the other papers."""
+    """A random order."""
 
     def predict(self, query: TracingQuery) -> pl.DataFrame:
         """A number from 0 to 1 for each reference of the `query`."""
-        keys = query.documents.references.select(KEY).iter_rows()
-        return query.answer([_as_fraction(digest([self.context.seed, key])) for key in keys])
+        return query.answer(random_scores(query.documents, self.context.seed))
 
 
 class Mentions(Rule):
@@ -57,10 +54,6 @@ class CueRule(Rule):
         )
         hits = mentions.with_columns(near=near).group_by(KEY).agg(pl.col("near").any())
         return query.answer(by_reference(query.documents, hits)["near"].fill_null(False))
-
-
-def _as_fraction(digits: str) -> float:
-    return int(digits, _HEXADECIMAL) / _HEXADECIMAL ** len(digits)
 
 
 def _is_near(start: int, cues: list[int]) -> bool:

@@ -9,7 +9,7 @@ from pydantic import Field
 from scipy import sparse
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from citebench import Documents, Floats, TracingQuery, TracingTraining
+from citebench import Documents, Floats, Range, Space, TracingQuery, TracingTraining
 from citebench.kit.references import (
     KEY,
     by_reference,
@@ -26,6 +26,11 @@ class TracingTreesSettings(BoostingSettings):
     """The defaults for source tracing."""
 
     QUICK: ClassVar[dict[str, Any]] = {"rounds": 10}
+    SPACE: ClassVar[Space] = {
+        "learning_rate": Range(0.005, 0.08, log=True),
+        "leaves": Range(3, 24, log=True),
+        "min_leaf": Range(10, 160, log=True),
+    }
 
     rounds: int = Field(250, ge=1)
     learning_rate: float = Field(0.02, gt=0)

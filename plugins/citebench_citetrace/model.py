@@ -2,14 +2,14 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 import polars as pl
 from pydantic import Field
 from safetensors.numpy import load_file, save_file
 
-from citebench import Floats, Ints, Settings, TracingQuery, TracingTraining
+from citebench import Floats, Ints, Range, Settings, Space, TracingQuery, TracingTraining
 from citebench.kit.references import (
     mentions_in_context,
     paper_numbers,
@@ -46,6 +46,8 @@ class CitetraceSettings(Settings):
     without
         Groups of features to leave out.
     """
+
+    SPACE: ClassVar[Space] = {"penalty": Range(1.0, 300.0, log=True)}
 
     penalty: float = Field(10.0, gt=0)
     without: tuple[Group, ...] = ()

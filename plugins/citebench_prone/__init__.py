@@ -11,6 +11,8 @@ def register_models() -> list[ModelSpec]:
             f"{__name__}.model:Prone",
             "The likeness of a paper and its reference in an embedding of the citation graph",
             task="source-tracing",
+            version="2",
+            opens_versions=("1",),
             kind="published",
             paper="ProNE: Fast and Scalable Network Representation Learning, IJCAI 2019",
             authors="Zhang, Dong, Wang, Tang and Ding",

@@ -1,19 +1,32 @@
 """`prone` as a citebench model."""
 
 from functools import cached_property
+from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 import polars as pl
 from pydantic import Field
+from scipy.special import expit
 
-from citebench import CitebenchError, Corpus, Documents, Settings, TracingQuery, open_dataset
+from citebench import (
+    CitebenchError,
+    Corpus,
+    Documents,
+    Range,
+    Settings,
+    Space,
+    TracingQuery,
+    TracingTraining,
+    open_dataset,
+)
 from citebench.kit import rows_of
-from citebench.kit.references import title_key
-from citebench.kit.saving import Rule
+from citebench.kit.references import random_scores, title_key
+from citebench.kit.saving import Learned, SavableModel
 from citebench_prone.embedding import adjacency, embed
 
-# Cosines are rounded, so that references with the same neighbours tie, as in exact arithmetic.
-_TIE_DECIMALS = 5
+# Beyond these, a cosine holds only float32's rounding errors.
+_TRUE_DECIMALS = 5
 
 
 class ProneSettings(Settings):
@@ -27,6 +40,12 @@ class ProneSettings(Settings):
         As for `embed`.
     """
 
+    SPACE: ClassVar[Space] = {
+        "width": Range(16, 256, log=True),
+        "mu": Range(-1.0, 1.0),
+        "theta": Range(0.1, 2.0, log=True),
+    }
+
     corpus: str | None = None
     width: int = Field(128, ge=1)
     order: int = Field(10, ge=1)
@@ -34,15 +53,31 @@ class ProneSettings(Settings):
     theta: float = Field(0.5, gt=0)
 
 
-class Prone(Rule):
-    """Embeds the graph as of each query's year. A node is a normalised title."""
+class Prone(SavableModel):
+    """Embeds the graph as of each query's year. A node is a normalised title.
+
+    Attributes
+    ----------
+    breaks_ties
+        Whether references with one vector are put in a random order. All those that only their
+        paper cites have one, and MAP punishes ties. A saved model of version 1 has the default.
+    """
 
     Settings = ProneSettings
     settings: ProneSettings
+    breaks_ties: Learned[bool] = False
 
     @cached_property
     def _corpus(self) -> Corpus:
         return open_dataset(str(self.settings.corpus), holds="corpus").corpus
+
+    def fit(self, training: TracingTraining) -> None:
+        """Note which graph it has. It needs nothing of the `training`."""
+        self.breaks_ties = True
+        if corpus := self.settings.corpus:
+            self.notes.details["graph"] = f"the citations of {Path(corpus).name}"
+        else:
+            self.notes.details["graph"] = "the papers' own bibliographies"
 
     def predict(self, query: TracingQuery) -> pl.DataFrame:
         """For each reference of the `query`, the sigmoid of its cosine with the paper.
@@ -62,9 +97,11 @@ class Prone(Rule):
 
         citing, cited = rows_of(asked["citing"], nodes), rows_of(asked["cited"], nodes)
         known = cited >= 0
-        cosines = (vectors[citing[known]] * vectors[cited[known]]).sum(axis=1)
+        cosines = (vectors[citing[known]] * vectors[cited[known]]).sum(axis=1).round(_TRUE_DECIMALS)
+        if self.breaks_ties:
+            cosines = cosines + random_scores(query.documents, seed)[known] / 10**_TRUE_DECIMALS
         scores = np.zeros(len(query))
-        scores[known] = 1 / (1 + np.exp(-cosines.round(_TIE_DECIMALS)))
+        scores[known] = expit(cosines)
         return query.answer(scores)
 
     def _corpus_links(self, year: int, asked: pl.DataFrame) -> pl.DataFrame:

@@ -83,11 +83,14 @@ class TracingScibertSettings(ScibertSettings):
         "learning_rate": 5e-5,
     }
 
-    SPACE: ClassVar[Space] = {"learning_rate": ScibertSettings.SPACE["learning_rate"]}
+    SPACE: ClassVar[Space] = {
+        "learning_rate": Range(2e-5, 5e-4, log=True),
+        "epochs": Range(1, 5),
+    }
 
     cuts: ClassVar[int] = 0  # type: ignore[misc]
     loss: ClassVar[Loss] = "squared"  # type: ignore[misc]
-    # Each mention takes about 45 tokens, and how many there are is the best sign of a source.
+    # Each mention takes about 50 tokens, and how many there are is the best sign of a source.
     max_tokens: int = Field(512, ge=4)
     negatives: int = Field(10, ge=1)
 

@@ -9,6 +9,7 @@ import citebench
 from citebench import CitebenchError
 from citebench.data.datasets import demos
 from citebench_prone.embedding import adjacency, embed, factorise, propagate
+from citebench_prone.model import Prone
 from tests.corpora import write_parquet
 
 
@@ -112,3 +113,21 @@ def test_the_corpus_may_lie_under_the_home_folder(documents, tmp_path, monkeypat
         monkeypatch.setenv(name, str(tmp_path.parent))
     folder = write_graph(documents, tmp_path)
     assert scores(documents, f"~/{folder.name}") == scores(documents, folder)
+
+
+def test_the_result_says_which_graph_it_had(documents, tmp_path):
+    settings = {"corpus": str(write_graph(documents, tmp_path)), "width": 8}
+    named = citebench.run("source-tracing", "prone", documents, settings=settings)
+    assert named.details["graph"] == f"the citations of {tmp_path.name}"
+    own = citebench.run("source-tracing", "prone", documents)
+    assert own.details["graph"] == "the papers' own bibliographies"
+
+
+def test_ties_are_broken_and_no_other_order_changes(documents):
+    result = citebench.run("source-tracing", "prone", documents, settings={"width": 8})
+    (query, *_) = citebench.task("source-tracing", documents).queries
+    tied = Prone(result.fitted.settings).predict(query)
+    broken = tied.with_columns(broken=result.fitted.predict(query)["prediction"])
+    assert tied.select("id", "prediction").n_unique() < len(query)
+    assert broken.select("id", "broken").n_unique() == len(query)
+    assert broken.sort("broken")["prediction"].is_sorted()
