@@ -4,9 +4,9 @@ from citebench.hooks import DatasetSpec, FormatSpec, Signature, TaskSpec, hookim
 
 _PAPERSCAPE = "George and Knegjens, Paperscape, doi:10.5281/zenodo.10052 (ODbL 1.0)"
 _OPENALEX_HEADERS = (
-    ["id", "referenced_works"],
-    ["id", "counts_by_year"],
-    ["id", "counts_by_year.year"],
+    ["referenced_works"],
+    ["counts_by_year"],
+    ["counts_by_year.year"],
     ["id", "authorships"],
     ["id", "authorships.author.id"],
     ["id", "authorships.author.display_name"],
@@ -104,7 +104,7 @@ def register_formats() -> list[FormatSpec]:
         FormatSpec(
             "openalex",
             "citebench.data.formats.openalex:chunks",
-            "OpenAlex's API pages, snapshot and CSV export",
+            "OpenAlex's works: API pages, snapshot, CSV exports and saved tables",
             streams=True,
             signatures=[
                 Signature("OpenAlex's works", keys=["publication_year"], pattern=r"openalex\.org"),
@@ -120,11 +120,44 @@ def register_formats() -> list[FormatSpec]:
         FormatSpec(
             "s2ag",
             "citebench.data.formats.s2ag:chunks",
-            "Semantic Scholar's papers, abstracts and citations",
+            "Semantic Scholar's API, and its shards of papers, abstracts and citations",
             streams=True,
             signatures=[
                 Signature("a shard of Semantic Scholar", keys=["corpusid"]),
                 Signature("a shard of Semantic Scholar", keys=["citingcorpusid"]),
+                Signature("an answer of Semantic Scholar's API", keys=["paperId"]),
+            ],
+        ),
+        FormatSpec(
+            "crossref",
+            "citebench.data.formats.crossref:chunks",
+            "Crossref's works, from its API or its dump",
+            streams=True,
+            signatures=[
+                Signature("Crossref's works", keys=["DOI", key])
+                for key in ("date-parts", "message-type")
+            ],
+        ),
+        FormatSpec(
+            "icite-api",
+            "citebench.data.formats.icite:chunks",
+            "Answers of iCite's API",
+            streams=True,
+            signatures=[
+                Signature("an answer of iCite's API", keys=["pmid", key])
+                for key in ("cited_by", "citedByPmidsByYear", "relative_citation_ratio")
+            ],
+        ),
+        FormatSpec(
+            "opencitations",
+            "citebench.data.formats.opencitations:chunks",
+            "OpenCitations' Index, with or without the papers of its Meta",
+            streams=True,
+            signatures=[
+                Signature("OpenCitations' Index", columns=["citing", "cited", "creation"]),
+                Signature("OpenCitations' Index", keys=["citing", "cited", "creation"]),
+                Signature("OpenCitations' Meta", columns=["id", "author", "pub_date", "venue"]),
+                Signature("OpenCitations' Meta", keys=["id", "author", "pub_date", "venue"]),
             ],
         ),
         FormatSpec(

@@ -85,14 +85,14 @@ class _Paper(Struct, gc=False):
 def chunks(paths: Sequence[Path], reading: Reading) -> Chunks:
     """The batches of the files and folders in `paths`. `reading` may allow broken records."""
     for path in files.files_in(paths, files.is_data):
-        with files.reading(path), files.open_file(path, "rb") as file:
+        records.refuse_columns(path, reading)
+        with files.reading(path), files.open_as_utf8(path) as file:
             opening = file.read(_BYTES_TO_TELL_TEXT)
         # Some versions begin with the number of records, or with a byte-order mark.
         if re.match(rb"[^{]*?#(\*|index)", opening):
             yield from _text_chunks(path, reading.skip_broken)
         else:
-            for block in records.blocks(path):
-                yield partial(_from_json, block, reading.skip_broken)
+            yield from records.chunks([path], reading, _from_json)
 
 
 def _from_json(block: records.RecordBlock, skip_broken: bool) -> Batch:

@@ -5,6 +5,7 @@ import gzip
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 from typing import IO, Any
 
@@ -78,6 +79,14 @@ def open_file(path: Path, mode: str = "rt") -> IO[Any]:
             "Warning: %s is not Unicode. It is read as %s, so check its accents.", path, encoding
         )
     return opener(path, mode, encoding=encoding)
+
+
+def open_as_utf8(path: Path) -> IO[bytes]:
+    """Open the text at `path` as bytes of UTF-8. Text in another encoding is recoded whole."""
+    if encoding_of(_first_lines(path, _OPENING_BYTES)).startswith("utf-8"):
+        return open_file(path, "rb")
+    with open_file(path) as file:
+        return BytesIO(file.read().encode())
 
 
 def first_bytes(path: Path, size: int) -> bytes:

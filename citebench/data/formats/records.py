@@ -1,8 +1,9 @@
 """JSON records in a stream: one a line, in an array, or indented with MongoDB's `NumberInt()`."""
 
 import codecs
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,7 +13,8 @@ from numpy.typing import NDArray
 
 from citebench._support.compiled import compiled
 from citebench.data.corpus import Ints
-from citebench.data.formats.files import open_file, reading
+from citebench.data.formats import files
+from citebench.data.formats.batch import Batch, Chunks, Reading
 from citebench.errors import CitebenchError
 
 BLOCK_BYTES = 12_000_000
@@ -23,6 +25,7 @@ _NEWLINE, _SPACE, _QUOTE, _COMMA, _BACKSLASH, _LEFT, _RIGHT = b'\n ",\\()'
 _OPEN_LIST, _CLOSE_LIST, _OPEN, _CLOSE, _CAPITAL_N = b"[]{}N"
 _SPECIAL = np.isin(np.arange(256), [_QUOTE, _BACKSLASH, _NEWLINE])
 _NUMBER = np.frombuffer(b"Number", np.uint8)
+_NULL = np.frombuffer(b"null", np.uint8)
 # `NumberInt(` and `NumberLong(`
 _SHORT_WRAPPER, _LONG_WRAPPER = 10, 11
 _BYTES_IN_MB = 10**6
@@ -44,7 +47,15 @@ class RecordBlock:
 
     def decode(self, kind: type[Record], skip_broken: bool, broken: list[str]) -> list[Record]:
         """Its records, each as this `kind`. If it may `skip_broken` ones, they go into `broken`."""
-        decode = msgspec.json.Decoder(kind).decode
+        return self.decode_with(msgspec.json.Decoder(kind).decode, skip_broken, broken)
+
+    def decode_with(
+        self, decode: Callable[[memoryview], Record], skip_broken: bool, broken: list[str]
+    ) -> list[Record]:
+        """The same as `decode`, by a function that raises `ValueError` for a broken record.
+
+        If it may `skip_broken` ones, they go into `broken`.
+        """
         content = self.content.data
         records = []
         for start, end, line, depth in self.spans.tolist():
@@ -67,9 +78,28 @@ def broken_record(path: Path, line: int, cause: str, skip: bool) -> str:
     return place
 
 
+def chunks(
+    paths: Sequence[Path], reading: Reading, batch_of: Callable[[RecordBlock, bool], Batch]
+) -> Chunks:
+    """The chunks of the JSON files and folders in `paths`.
+
+    `batch_of` takes a block, and whether the user's `reading` allows broken records.
+    """
+    for path in files.files_in(paths, files.is_data):
+        refuse_columns(path, reading)
+        for block in blocks(path):
+            yield partial(batch_of, block, reading.skip_broken)
+
+
+def refuse_columns(path: Path, reading: Reading) -> None:
+    """Raise if the user's `reading` maps columns, which the file at `path` does not have."""
+    if reading.columns:
+        raise CitebenchError(f"--column goes with tables, and {path} is none.")
+
+
 def blocks(path: Path, size: int | None = None) -> Iterator[RecordBlock]:
     """The whole records in each `size` bytes of the file at `path`."""
-    with reading(path), open_file(path, "rb") as file:
+    with files.reading(path), files.open_as_utf8(path) as file:
         opening = file.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8)
         rest = np.frombuffer(opening, np.uint8)
         line = 1
@@ -100,6 +130,9 @@ def _find_records(text: NDArray[np.uint8], line: int, ended: bool) -> tuple[Ints
         if text[place] <= _SPACE or text[place] in (_COMMA, _OPEN_LIST, _CLOSE_LIST):
             line += text[place] == _NEWLINE
             place += 1
+            continue
+        if place + len(_NULL) <= len(text) and (text[place : place + len(_NULL)] == _NULL).all():
+            place += len(_NULL)  # a service answers an unknown id so
             continue
         end, lines, depth = _record_end(text, place)
         if end >= len(text) and not ended:

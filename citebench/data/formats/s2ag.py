@@ -1,34 +1,22 @@
-"""The shards of Semantic Scholar's data sets `papers`, `abstracts` and `citations`."""
+"""Semantic Scholar: shards of its `papers`, `abstracts` and `citations`, or answers of its API."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
 from citebench._support.progress import log
-from citebench.data.formats import records
+from citebench.data.formats import records, s2_api
 from citebench.data.formats.batch import Batch, Chunks, Reading, joined, text_table
+from citebench.data.formats.detection import preview_of
 from citebench.data.formats.files import files_in, is_data
 from citebench.errors import CitebenchError
 
-_COLUMNS = ("id", "year", "title", "venue", "authors", "keywords", "fields")
-_EXTRAS = ("doi", "author_names")
+_COLUMNS = ("id", "year", "title", "venue", "authors", "author_ids", "keywords", "fields")
+_EXTRAS = ("doi", "pmid")
+_API = "answers of the API"
 _BYTES_TO_TELL_A_SHARD = 100_000
-
-
-class _Author(Struct, rename="camel", gc=False):
-    author_id: str | int | None = None
-    name: str | None = None
-
-
-class _Field(Struct, gc=False):
-    category: str | None = None
-
-
-class _Journal(Struct, gc=False):
-    name: str | None = None
 
 
 class _Paper(Struct, gc=False):
@@ -37,9 +25,9 @@ class _Paper(Struct, gc=False):
     publicationdate: str | None = None
     title: str | None = None
     venue: str | None = None
-    journal: _Journal | None = None
-    authors: list[_Author] | None = None
-    s2fieldsofstudy: list[_Field] | None = None
+    journal: s2_api.Journal | None = None
+    authors: list[s2_api.Author] | None = None
+    s2fieldsofstudy: list[s2_api.Field] | None = None
     externalids: dict[str, str | int | None] | None = None
 
 
@@ -56,22 +44,35 @@ class _Citation(Struct, gc=False):
 def chunks(paths: Sequence[Path], reading: Reading) -> Chunks:
     """The batches of the files and folders in `paths`. `reading` may allow broken records."""
     shards = {path: _data_set(path) for path in files_in(paths, is_data)}
-    if "papers" not in shards.values():
+    kinds = set(shards.values())
+    if not kinds & {"papers", _API}:
         raise CitebenchError(
-            "None of the files is a shard of Semantic Scholar's data set `papers`."
+            "None of the files is a shard of Semantic Scholar's data set `papers`, or an answer of "
+            "its API."
+        )
+    if _API in kinds and kinds - {_API, None}:
+        raise CitebenchError(
+            "Semantic Scholar's shards and its API know papers by different ids. Name one kind."
         )
     if others := [path for path, kind in shards.items() if kind is None]:
         log.info(
             "Not read, as they hold no papers, abstracts or citations: %s",
             ", ".join(map(str, others)),
         )
-    for kind, read in {"papers": _papers, "abstracts": _abstracts, "citations": _citations}.items():
-        for path in (path for path in shards if shards[path] == kind):
-            yield from (partial(read, block, reading.skip_broken) for block in records.blocks(path))
+    readers = {
+        _API: s2_api.batch_of,
+        "papers": _papers,
+        "abstracts": _abstracts,
+        "citations": _citations,
+    }
+    for kind, read in readers.items():
+        yield from records.chunks([path for path in shards if shards[path] == kind], reading, read)
 
 
 def _data_set(path: Path) -> str | None:
     """A shard's name says nothing, so its first record tells which data set it is of."""
+    if "paperId" in preview_of(path).keys:
+        return _API
     block = next(records.blocks(path, _BYTES_TO_TELL_A_SHARD), None)
     if block is None:
         return None
@@ -93,19 +94,16 @@ def _papers(block: records.RecordBlock, skip_broken: bool) -> Batch:
 
 
 def _row(paper: _Paper) -> tuple[str | None, ...]:
-    authors = paper.authors or ()
     fields = joined(field.category for field in paper.s2fieldsofstudy or ())
-    doi = (paper.externalids or {}).get("DOI")
     return (
         str(paper.corpusid),
         str(paper.year or paper.publicationdate),
         paper.title,
         paper.venue or (paper.journal.name if paper.journal else None),
-        joined(str(author.author_id or author.name or "") for author in authors),
+        *s2_api.names_and_ids(paper.authors or ()),
         fields,
         fields,
-        str(doi) if doi else None,
-        "; ".join(author.name or "" for author in authors),
+        *s2_api.doi_and_pmid(paper.externalids or {}),
     )
 
 

@@ -15,11 +15,16 @@ PAPER_COLUMNS = (
     "venue",
     "updated",
     "authors",
+    "author_ids",
     "affiliations",
+    "affiliation_ids",
+    "countries",
     "keywords",
     "fields",
     "references",
+    "times_cited",
 )
+EXTRAS = ("doi", "pmid", "type", "field", "subfield", "topic")
 # Many people share these ids, which stand for an unknown and for a deleted author.
 PLACEHOLDER_AUTHORS = ("A9999999999", "A5317838346")
 # The snapshot holds works of the expansion pack, which the API and the website leave out.
@@ -44,7 +49,8 @@ def fill(batch: Batch, table: pl.DataFrame, counts: pl.DataFrame) -> Batch:
     day = digits.cast(pl.Int32).fill_null(0)
     # A reference that is no work's id stays, so that it is counted as matching nothing.
     references = pl.col("references").list.eval(full_id(pl.element()).fill_null(pl.element()))
-    table = table.with_columns(full_id(pl.col("id")), day, references)
+    pmid = pl.col("pmid").str.extract(r"(\d+)(?:\.0)?/?$")
+    table = table.with_columns(pmid, full_id(pl.col("id")), day, references)
     batch.papers = table.select(PAPER_COLUMNS)
     batch.extras = table.drop(PAPER_COLUMNS)
     batch.counts = counts.with_columns(full_id(pl.col("id")), day).drop_nulls("id")
