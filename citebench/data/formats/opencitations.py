@@ -88,7 +88,7 @@ def _our_columns(raw: pl.DataFrame, ours: dict[str, str]) -> pl.DataFrame:
 
 
 def _cited_papers(citations: pl.DataFrame) -> pl.DataFrame:
-    """The papers that the `citations` cite, each dated by a citation's `creation` and `timespan`."""
+    """The papers that the `citations` cite, dated by their `creation` and `timespan`."""
 
     def part(column: str, pattern: str, absent: int) -> pl.Expr:
         return pl.col(column).str.extract(pattern).cast(pl.Int32).fill_null(absent)

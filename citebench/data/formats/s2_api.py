@@ -48,7 +48,7 @@ class Journal(Struct, gc=False):
 
 class _Link(Struct, rename="camel", gc=False):
     paper_id: str | None = None
-    year: int | float | None | UnsetType = UNSET
+    year: int | float | UnsetType | None = UNSET
 
 
 class _Paper(Struct, rename="camel"):

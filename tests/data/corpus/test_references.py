@@ -63,3 +63,36 @@ def test_most_references_may_be_ids_of_another_kind(joiner):
 def test_an_unknown_joiner_is_refused_although_single_references_match():
     with pytest.raises(citebench.CitebenchError, match=r"several of the papers' ids.*'p1\+p2'"):
         citebench.build_corpus(papers_citing(IDS["words"], "+".join))
+
+
+DAMAGED = {
+    "a DOI": ([f"10.1000/a{number}" for number in range(40)], "10.1000/a1 7"),
+    "a number in groups": ([str(number) for number in range(100, 140)], "1 101"),
+    "a word after an id": ([f"p{number}" for number in range(40)], "p1 erratum"),
+}
+
+
+@pytest.mark.parametrize(("ids", "damaged"), DAMAGED.values(), ids=DAMAGED)
+@pytest.mark.parametrize("joiner", [";", ",", "|"])
+def test_a_damaged_id_is_one_unknown_reference(ids, damaged, joiner):
+    cells = [None, None, None, *[joiner.join([ids[0], ids[2]])] * 36, damaged]
+    papers = pl.DataFrame({"id": ids, "year": range(1980, 2020), "references": cells})
+    corpus = citebench.build_corpus(papers)
+    assert corpus.citation_counts()[:3].tolist() == [36, 0, 36]
+    assert corpus.dropped.unknown_id == 1
+
+
+@pytest.mark.parametrize(("ids", "damaged"), DAMAGED.values(), ids=DAMAGED)
+def test_a_damaged_id_does_not_part_a_table_of_citations(ids, damaged):
+    citations = pl.DataFrame({"citing": ids[2:], "cited": [*[ids[0]] * 37, damaged]})
+    corpus = citebench.build_corpus(pl.DataFrame({"id": ids, "year": 2000}), citations)
+    assert corpus.citations.height == 37
+    assert corpus.dropped.unknown_id == 1
+
+
+@pytest.mark.parametrize("joiner", [", ", " "])
+def test_one_list_among_single_references_is_parted(joiner):
+    ids = [f"p{number}" for number in range(40)]
+    cells = [None, *["p0"] * 38, joiner.join(["p0", "p1"])]
+    papers = pl.DataFrame({"id": ids, "year": range(1980, 2020), "references": cells})
+    assert citebench.build_corpus(papers).citation_counts()[:2].tolist() == [39, 1]

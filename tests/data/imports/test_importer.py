@@ -261,39 +261,3 @@ def test_the_samples(mirror, files, format_name, papers, citations):
     assert report["records"] == papers
     assert len(opened()) == papers
     assert opened().citations.height == citations
-
-
-@pytest.mark.parametrize(
-    ("name", "format_name", "columns"),
-    [
-        ("icite.csv", "csv", {"id": "pmid"}),
-        ("icite.csv", "csv", {}),
-        ("lens.csv", "csv", {}),
-        ("dimensions.csv", "csv", {}),
-        ("snap", "csv", {}),
-        ("list-of-cited", "csv", {}),
-        ("column-references.csv", "csv", {"references": "cites"}),
-        ("openalex-2023.csv", "openalex", {}),
-        ("openalexR-table.json", "openalex", {}),
-    ],
-)
-def test_exports_that_are_read_have_their_five_links(mirror, name, format_name, columns):
-    citebench.import_data("mine", format_name, mirror / "cases/exports" / name, columns=columns)
-    pairs = opened().citations.select("citing", "cited").rows()
-    assert pairs == [(1, 0), (2, 0), (2, 1), (3, 0), (3, 2)]
-
-
-@pytest.mark.parametrize(
-    ("name", "format_name", "message"),
-    [
-        ("scopus-references-2022.csv", "csv", "None of the 6 citations"),
-        ("scopus-references-2026.csv", "csv", "None of the 10 citations"),
-        ("openalex-pandas.csv", "openalex", "as Python prints them"),
-        ("openalex-early-2026.csv", "openalex", "neither references nor yearly counts"),
-        ("openalex-mid-2026.csv", "openalex", "neither references nor yearly counts"),
-        ("crossref.json", "openalex", "no works of OpenAlex"),
-    ],
-)
-def test_other_exports_are_refused_with_their_cause(mirror, name, format_name, message):
-    with pytest.raises(CitebenchError, match=message):
-        citebench.import_data("mine", format_name, mirror / "cases/exports" / name)

@@ -36,6 +36,7 @@ class Batch:
         report says what share of them the citations within the corpus are. Lists of
         `author_ids` and `affiliation_ids` stand beside the names, item for item. Lists of postal
         `addresses` give the affiliations and `countries` of the papers that have none.
+        A reader that leaves out references says with `has_references` which papers had any.
     extras
         Further columns to group a forecast by, with a row for each paper.
     citations

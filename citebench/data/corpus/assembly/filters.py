@@ -57,6 +57,9 @@ class Filters:
             venue = _column(schema, "venue", "--venue").cast(pl.String)
             yield "in another venue", _matches(venue, self.venues)
         for name in self.required:
+            if name == "references" and "has_references" in schema:
+                yield "no references", pl.col("has_references")
+                continue
             value = _column(schema, name, "--require")
             text = value.list.join("") if schema[name].is_nested() else value.cast(pl.String)
             yield f"no {name}", text.str.strip_chars() != ""
