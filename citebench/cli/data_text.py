@@ -58,11 +58,13 @@ def describe_import(report: dict[str, Any]) -> str:
     closing = f"Stored as {report['path']}. Next: citebench data info {report['name']}"
     if "citations" not in report:
         return "\n".join([*report["found"], f"{opening}.", closing])
+    links = f", with {count_of(report['citations'], 'citation')} among them"
+    if report["counted"] and not report["citations"]:
+        links = ", with yearly counts"
     lines = [
         *report["found"],
         f"{opening} of {report['first_year']}-{report['last_year']}, "
-        f"from {count_of(report['records'], 'record')}, "
-        f"with {count_of(report['citations'], 'citation')} among them.",
+        f"from {count_of(report['records'], 'record')}{links}.",
     ]
     for cause, count in report["dropped_records"].items():
         lines.append(f"Records dropped, {cause}: {count:,}")

@@ -98,7 +98,12 @@ def chunks(paths: Sequence[Path], reading: Reading) -> Chunks:
 def _from_json(block: records.RecordBlock, skip_broken: bool) -> Batch:
     broken: list[str] = []
     rows = [_row_of_json(paper) for paper in block.decode(_Paper, skip_broken, broken)]
-    return Batch(text_table(rows, _COLUMNS), broken=broken, sparse=True)
+    return _batch_of(rows, broken)
+
+
+def _batch_of(rows: Sequence[Sequence[str | None]], broken: list[str]) -> Batch:
+    has_references = any(row[_COLUMNS.index("references")] for row in rows)
+    return Batch(text_table(rows, _COLUMNS), broken=broken, sparse=has_references)
 
 
 def _row_of_json(paper: _Paper) -> tuple[str | None, ...]:
@@ -156,7 +161,7 @@ def _from_text(text: str, path: Path, first_line: int, skip_broken: bool) -> Bat
         places = values.get("#o", "").replace(";", JOINER)
         texts = (values.get(tag) for tag in ("#index", "#t", "#*", "#!", "#c"))
         rows.append((*texts, authors, places, "", "", joined(references)))
-    return Batch(text_table(rows, _COLUMNS), broken=broken, sparse=True)
+    return _batch_of(rows, broken)
 
 
 def _text_records(text: str, first_line: int) -> Iterator[tuple[int, dict[str, str], list[str]]]:

@@ -16,7 +16,7 @@ from citebench.data.formats.table import is_parquet, snake_case
 from citebench.hooks import FormatSpec, Signature
 from citebench.registry import registry
 
-_JSON = re.compile(r'\s*+(?:\[\s*+)*+\{\s*+["}]')
+_JSON = re.compile(r'\s*+(?:\[\s*+|null,\s*+)*+\{\s*+["}]')
 _JSON_KEY = re.compile(r'"([^"\\\n]{1,50})"\s*+:')
 # Each file is asked about when a format is chosen, and again by its reader.
 _PREVIEWS_KEPT = 64

@@ -24,6 +24,7 @@ from citebench.data.formats.table import (
     require,
     table_of,
 )
+from citebench.errors import CitebenchError
 
 _NAMES = {
     "id": ("id", "doi"),
@@ -107,6 +108,10 @@ def _cited_papers(citations: pl.DataFrame) -> pl.DataFrame:
     dated = citations.select(id="cited", year=pl.when(is_dated).then(published.dt.year()))
     # A day may be lost where months differ in length, so the commonest year is taken.
     years = dated.group_by("id", maintain_order=True).agg(pl.col("year").drop_nulls().mode().min())
+    if years["year"].is_null().all():
+        raise CitebenchError(
+            "The citations do not date the cited papers. Add a table with each paper's id and year."
+        )
     return _our_columns(years, {"id": "id", "year": "year"})
 
 

@@ -90,7 +90,7 @@ def _papers(block: records.RecordBlock, skip_broken: bool) -> Batch:
     broken: list[str] = []
     rows = [_row(paper) for paper in block.decode(_Paper, skip_broken, broken)]
     table = text_table(rows, (*_COLUMNS, *_EXTRAS))
-    return Batch(table.select(_COLUMNS), table.select(_EXTRAS), broken=broken, sparse=True)
+    return Batch(table.select(_COLUMNS), table.select(_EXTRAS), broken=broken)
 
 
 def _row(paper: _Paper) -> tuple[str | None, ...]:
@@ -118,4 +118,4 @@ def _citations(block: records.RecordBlock, skip_broken: bool) -> Batch:
     broken: list[str] = []
     found = block.decode(_Citation, skip_broken, broken)
     rows = [(str(each.citingcorpusid), str(each.citedcorpusid)) for each in found]
-    return Batch(citations=text_table(rows, ("citing", "cited")), broken=broken)
+    return Batch(citations=text_table(rows, ("citing", "cited")), broken=broken, sparse=True)

@@ -56,7 +56,8 @@ def select(sources: Sequence[Source], format_name: str | None = None) -> Selecti
     noun = "file" if isinstance(chosen[0], Path) else "data frame"
     found = [f"Read {count_of(count, noun)} as {label}." for label, count in counted.items()]
     if unread:
-        found.append(f"Not read: {count_of(len(unread), 'file')} ({first_few(map(str, unread))}).")
+        names = first_few(file.name for file in unread)
+        found.append(f"Left {count_of(len(unread), 'other file')} unread: {names}.")
     spec = kinds[0].spec
     return Selection(spec, chosen if spec.streams else sources, found)
 

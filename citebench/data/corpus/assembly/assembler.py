@@ -89,7 +89,6 @@ class Assembler:
         self._strict = False
         self._sparse = False
         self._may_repeat = True
-        self._has_references = False
         self._counted_years: CountedYearsRule | None = None
 
     def add(self, part: PreparedBatch) -> None:
@@ -103,7 +102,6 @@ class Assembler:
         self._remarks += [each for each in part.remarks if each not in self._remarks]
         self._strict |= part.strict
         self._sparse |= part.sparse
-        self._has_references |= part.has_references
         self._counted_years = part.counted_years or self._counted_years
         if len(self._some_references) < _SAMPLE:
             self._some_references += part.some_references
@@ -133,11 +131,6 @@ class Assembler:
         years = numbering.papers["year"].to_numpy()
         newest_day = int(numbering.papers["updated"].to_numpy().max())
         has_counts = self._keeps_counts and self._sizes["counts"] > 0
-        if not (has_counts or self._has_references or self._sizes["outside_references"]):
-            raise self._no_citations(
-                "The data has papers, but neither references nor yearly counts to use, so there "
-                "is nothing to learn from. Lifetime totals cannot stand in for them."
-            )
         citations, dropped = self._add_citations(numbering, ids)
         self._add_abstracts(numbering)
         counted = None
@@ -172,14 +165,19 @@ class Assembler:
         )
 
     def _require_links(self, links: int, dropped: Dropped, papers: int) -> None:
-        if not (links or self._sparse or self._trust):
-            raise self._no_citations(
-                f"The data has {count_of(sum(astuple(dropped)), 'reference')}, but none names "
-                f"another of its {count_of(papers, 'paper')}, and it has no yearly counts."
+        references = sum(astuple(dropped))
+        if links or self._sparse or (references and self._trust):
+            return
+        cause = (
+            "The data has papers, but neither references nor yearly counts to use, so there is "
+            "nothing to learn from. Lifetime totals cannot stand in for them."
+        )
+        if references:
+            cause = (
+                f"The data has {count_of(references, 'reference')}, but none names another of its "
+                f"{count_of(papers, 'paper')}, and it has no yearly counts."
             )
-
-    def _no_citations(self, cause: str) -> NoCitationsError:
-        return NoCitationsError(" ".join([cause, *self._remarks]))
+        raise NoCitationsError(" ".join([cause, *self._remarks]))
 
     def _dropped_records(self) -> Counter[str]:
         return self._dropped + Counter(broken=len(self._broken))

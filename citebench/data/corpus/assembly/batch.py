@@ -68,7 +68,8 @@ class Batch:
     may_repeat
         Whether a `strict` source may list a paper twice, as overlapping exports do.
     sparse
-        Whether the source may be a sample of a dump, and so have no citation within it.
+        Whether the source lists references, but may be so small a part of a dump that none stays
+        within it. Any other source without a link or a yearly count is refused.
     """
 
     papers: pl.DataFrame | None = None

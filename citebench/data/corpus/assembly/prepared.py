@@ -61,8 +61,6 @@ class PreparedBatch:
         How many papers the source had here, kept or not.
     years_seen
         The papers of each year, before any is dropped for its year.
-    has_references
-        Whether the source had any here, kept or not.
     some_references
         A sample of the kept ones as they are spelt, to tell why they match no paper.
     strict, may_repeat, sparse, dropped, notes, remarks, broken
@@ -86,7 +84,6 @@ class PreparedBatch:
     tables: dict[str, pl.DataFrame] = field(default_factory=dict)
     records: int = 0
     years_seen: Counter[int] = field(default_factory=Counter)
-    has_references: bool = False
     some_references: list[str] = field(default_factory=list)
 
 
@@ -119,13 +116,11 @@ def prepare(
         kept = _keep(papers, filters or Filters(), part)
         _add_papers(kept, batch.extras, part, encode)
         if "references" in kept.columns:
-            part.has_references = bool(papers["references"].list.len().sum())
             citations.append(references_of(kept.with_columns(pl.col("id").hash(0))))
         if counts is not None:
             counts = _counts_of_kept(counts, papers["id"], kept["id"], part.may_repeat)
     if batch.citations is not None:
         pairs = one_pair_a_row(batch.citations) if batch.strict else batch.citations
-        part.has_references |= not pairs.is_empty()
         citations.append(pairs.select("cited", updated=_ANY_COPY, citing=_keys(pairs["citing"])))
     if citations:
         _add_citations(citations, part)

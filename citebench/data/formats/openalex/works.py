@@ -76,7 +76,7 @@ class Work(Struct):
 
 def batch_of(records: Sequence[Work], broken: list[str], path: Path) -> Batch:
     """The works among the `records` of a block at `path`, which also had some `broken` ones."""
-    batch = Batch(broken=broken, sparse=True)
+    batch = Batch(broken=broken)
     found: list[Work] = []
     for record in records:
         found += [record] if record.results is None else record.results
@@ -85,6 +85,7 @@ def batch_of(records: Sequence[Work], broken: list[str], path: Path) -> Batch:
     works = [work for work in found if not work.is_xpac]
     batch.dropped[conventions.XPAC] = len(found) - len(works)
     batch.notes[_TRUNCATED] = sum(bool(work.is_authors_truncated) for work in works)
+    batch.sparse = any(work.referenced_works is not None for work in works)
     batch.without_counts = sum(work.counts_by_year is None for work in works)
     return conventions.fill(batch, *tables_of(works))
 

@@ -15,6 +15,7 @@ from citebench.errors import CitebenchError
 
 NAME = "edges"
 _COMMENT = ("#", "%")
+_WITHOUT_EDGES = "Name the file of citing and cited ids with it."
 _LINES_AT_ONCE = 200_000
 _CELL = r'[^\s,;"]+'
 _UNNAMED = ["column_1", "column_2"]
@@ -47,7 +48,7 @@ def open_pairs(path: Path, mapped: Collection[str]) -> tuple[TableSource, Export
     if any(_CROSS_LISTED in line for line in comments):
         dates = dates.with_columns(pl.col(first).str.replace(_CROSS_LISTED_ID, "$1"))
     sorted_table = TableSource(table.source, table.empty, lambda: iter([dates]))
-    return sorted_table, Export({"id": [first], "year": [second]})
+    return sorted_table, Export({"id": [first], "year": [second]}, _WITHOUT_EDGES)
 
 
 def without_padding(table: TableSource) -> TableSource:
