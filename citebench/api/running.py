@@ -93,7 +93,7 @@ def run(
     tracker = _as_function(tracker)
     problem = open_task(task, data, task_options, configured.spec.task)
     labels = search.labels() if search else {"whole_counts": whole_counts}
-    planned = plan(describe(task, problem, ""), problem, configured, seed=seed, **labels)
+    planned = plan(describe(task, problem, ""), problem.provides, configured, seed=seed, **labels)
     if search:
         search.require_winner(planned)
     if folder is None:

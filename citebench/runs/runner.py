@@ -16,6 +16,7 @@ from citebench._support.files import cache_dir, digest
 from citebench._support.spared import counting_spared_time
 from citebench.data.datasets import Data
 from citebench.errors import CitebenchError, ModelError, blame
+from citebench.hooks import Need
 from citebench.model import Context, Notes
 from citebench.registry import load, registry
 from citebench.runs import environment
@@ -80,11 +81,16 @@ def describe(task: str, problem: Task, model: str) -> Result:
         )
 
 
-def plan(outline: Result, problem: Task, configured: ConfiguredModel, **fields: Any) -> Result:
-    """The run of a `configured` model on a `problem` that an `outline` describes, with `fields`."""
-    configured.require_of(problem.data_name, problem.provides)
+def plan(
+    outline: Result, provides: Callable[[Need], bool], configured: ConfiguredModel, **fields: Any
+) -> Result:
+    """The run of a `configured` model, with further `fields`, on the task of an `outline`.
+
+    `provides` says which needs of a model its data meets.
+    """
+    configured.require_of(outline.data, provides)
     planned = outline.with_fields(model=configured.name, **configured.describe(), **fields)
-    if planned.whole_counts and not problem.predicts_counts:
+    if planned.whole_counts and not task_type(planned.task).predicts_counts:
         raise CitebenchError(f"The task {planned.task!r} has no counts to round.")
     return planned
 

@@ -3,17 +3,18 @@
 import pickle
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 from uuid import uuid4
 
 from citebench.data.datasets import Dataset, mapped, open_dataset
 from citebench.errors import CitebenchError, blame
+from citebench.hooks import Need
 from citebench.registry import registry
 from citebench.runs import Result
 from citebench.runs.configured import ConfiguredModel, ModelChoice
 from citebench.runs.runner import describe, open_task, plan
 from citebench.sweeps.job import Job
-from citebench.tasks import Options, Task
+from citebench.tasks import Options
 
 
 @dataclass(frozen=True)
@@ -82,8 +83,10 @@ class Planner:
         with blame("Planning it failed"):
             source = _source_of(wanted)
             configured = configured_model(wanted.task, wanted.model, wanted.settings)
-            outline, problem = self._outline(wanted.task, source, wanted.options)
-            planned = plan(outline, problem, configured, seed=wanted.seed, **wanted.labels)
+            outline, provided = self._outline(wanted.task, source, wanted.options)
+            planned = plan(
+                outline, provided.__contains__, configured, seed=wanted.seed, **wanted.labels
+            )
         named = configured.paths_by_text
         # A path is sent as the model has it, so that a copy on another machine can take its place.
         settings = wanted.settings | configured.settings.model_dump(mode="json", include=set(named))
@@ -119,9 +122,10 @@ class Planner:
             raise found
         return found
 
-    def _describe(self, task: str, source: _Source, options: Options) -> tuple[Result, Task]:
+    def _describe(self, task: str, source: _Source, options: Options) -> tuple[Result, set[Need]]:
+        """The task's part of a result, and the needs that its data meets. The task is not kept."""
         problem = open_task(task, self._dataset(source), options)
-        return describe(task, problem, ""), problem
+        return describe(task, problem, ""), set(filter(problem.provides, get_args(Need)))
 
 
 def configured_model(task: str, model: ModelChoice, settings: dict[str, Any]) -> ConfiguredModel:

@@ -130,16 +130,24 @@ def test_the_counts_themselves_reach_the_predictions(case, predict):
 
 
 @each([case for case in CASES if case[1] not in {"scibert", "specter"}])
-def test_it_needs_nothing_but_ids_years_and_citations(predict):
+def test_it_needs_nothing_but_ids_years_and_citations(case, predict):
     papers, citations = tables(tangled(1))
     bare = citebench.build_corpus(papers.select("id", "year"), citations, last_full_year=2012)
-    assert predict(bare, test_year=2006, horizon=4)["prediction"].is_finite().all()
+    table = predict(bare, test_year=2006, horizon=4)
+    is_target = pl.col("year") == 2006 if case[0] == "cold-start" else pl.col("year") <= 2006
+    assert set(table["id"]) == set(papers.filter(is_target)["id"])
+    # No paper can be cited by more papers than there are.
+    assert table["prediction"].is_between(0, len(bare)).all()
 
 
 @each([case for case in CASES if case[0] != "impact" and case[:2] != ("sequence", "citecast")])
 def test_it_runs_under_the_published_protocol(case, predict):
     years = {"test_year": 2012, "horizon": 13} if case[0] == "sequence" else {}
-    assert predict(tangled(0, 150), protocol="published", **years)["prediction"].is_finite().all()
+    corpus = tangled(0, 150)
+    table = predict(corpus, protocol="published", **years)
+    wanted = citebench.task(case[0], corpus, protocol="published", **YEARS | years).queries[0]
+    assert table["id"].unique(maintain_order=True).equals(wanted.ids)
+    assert table["prediction"].is_between(0, len(corpus)).all()
 
 
 @each([case for case in NETWORKS if case[1] not in {"scibert", "gcn"}])

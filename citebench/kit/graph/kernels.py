@@ -23,6 +23,7 @@ from citebench.kit.graph.simd import (
     load_heads,
     maximum,
     mean,
+    standardise,
     store,
     where_positive,
     zeros,
@@ -179,9 +180,7 @@ def norm_and_activate(
 ) -> None:
     """Set `out` to `base + lrelu(LayerNorm(x))`. `groups` names each row's `gain` and `bias`."""
     for i, group in enumerate(groups):
-        row = load(x, i, shape)
-        centred = row - mean(row)
-        standard = centred * (1 / np.sqrt(mean(centred * centred) + epsilon))
+        standard, _ = standardise(load(x, i, shape), epsilon)
         normed = standard * load(gain, group, shape) + load(bias, group, shape)
         active = leaky_relu(normed, slope)
         store(out, i, active if base is None else active + load(base, i, shape))
@@ -203,10 +202,7 @@ def norm_gradient(
 ) -> None:
     """From the `grad` of `norm_and_activate`, set `grad_x`, and add to the other two gradients."""
     for i, group in enumerate(groups):
-        row = load(x, i, shape)
-        centred = row - mean(row)
-        scale = 1 / np.sqrt(mean(centred * centred) + epsilon)
-        standard = centred * scale
+        standard, scale = standardise(load(x, i, shape), epsilon)
         normed = standard * load(gain, group, shape) + load(bias, group, shape)
         of_active = load(grad, i, shape)
         of_normed = where_positive(normed, of_active, of_active * slope)

@@ -8,6 +8,7 @@ Rows hold float32. They take `+`, `-`, `*` and `/` with rows and with numbers. A
 is read and written as bfloat16, which numpy lacks. Nothing here checks bounds.
 """
 
+import math
 import operator
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -176,6 +177,17 @@ def maximum(_: Any, row: Any, other: Any) -> Any:
 def leaky_relu(row: Any, slope: float) -> Any:
     """The LeakyReLU of a `row`, at a `slope` of at most 1."""
     return maximum(row, row * slope)
+
+
+@njit(inline="always")
+def standardise(row: Any, epsilon: float) -> tuple[Any, float]:
+    """The `row` with mean 0 and variance 1, and the factor that it took, as in a LayerNorm.
+
+    `epsilon` is added to the variance.
+    """
+    centred = row - mean(row)
+    scale = 1 / math.sqrt(mean(centred * centred) + epsilon)
+    return centred * scale, scale
 
 
 def _define(symbol: Callable[[Any, Any], Any], instruction: str) -> None:
