@@ -14,9 +14,11 @@ _OPENALEX_HEADERS = (
     ["Work ID", "Author IDs"],
 )
 _TABLES = "citebench.data.formats.sheets:chunks"
-# After any comments, a line of two cells that each have a digit.
+# After any comments, lines of two cells that each have a digit.
 _CELL = r"(?=[^\s,;]*\d)[^\s,;]++"
-_PAIRS = rf"\A(?:[#%].*+\n|[ \t,;]*+\n)*+ *+{_CELL}[ \t,;]++{_CELL}[ \t,;]*+$"
+_PAIR = rf"[ \t]*+{_CELL}[ \t,;]++{_CELL}[ \t,;]*+$"
+_NO_ROWS = r"(?:[#%].*+\n|[ \t,;]*+\n)*+"
+_PAIRS = rf"\A{_NO_ROWS}{_PAIR}{_NO_ROWS}(?:{_PAIR}|\Z)"
 
 
 @hookimpl
@@ -167,7 +169,7 @@ def register_formats() -> list[FormatSpec]:
             streams=True,
             signatures=[
                 Signature("AMiner's JSON", keys=["n_citation"]),
-                Signature("AMiner's text", pattern=r"^#index"),
+                Signature("AMiner's text", pattern=r"\A[\d\s]*+#(?:\*|index)"),
             ],
         ),
         FormatSpec("vispub", "citebench.data.formats.vispub:read", "The files of vispubdata.org"),
@@ -191,7 +193,7 @@ def register_formats() -> list[FormatSpec]:
             "tei",
             "citebench.data.formats.pst:read",
             "GROBID's TEI files, alone or as the PST release",
-            signatures=[Signature("GROBID's TEI", pattern=r"<TEI[\s>]")],
+            signatures=[Signature("GROBID's TEI", pattern=r"\A\s*+(?:<\?[^>]*+>\s*+)*+<TEI\b")],
         ),
         FormatSpec(
             "polarities",

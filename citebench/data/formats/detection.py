@@ -19,7 +19,8 @@ from citebench.registry import registry
 _JSON = re.compile(r'\s*+(?:\[\s*+|null,\s*+)*+\{\s*+["}]')
 _JSON_KEY = re.compile(r'"([^"\\\n]{1,50})"\s*+:')
 # Each file is asked about when a format is chosen, and again by its reader.
-_PREVIEWS_KEPT = 64
+_PREVIEWS_KEPT = 128
+_LONGEST_NAME = 200
 
 
 @dataclass(frozen=True)
@@ -103,4 +104,4 @@ def _headers(grids: list[Grid]) -> tuple[frozenset[str], ...]:
 
 
 def _names(cells: Iterable[str]) -> frozenset[str]:
-    return frozenset(map(snake_case, set(cells)))
+    return frozenset(snake_case(cell) for cell in set(cells) if len(cell) <= _LONGEST_NAME)

@@ -247,10 +247,11 @@ class Assembler:
 
     def _own_counts(self, numbering: Numbering) -> pl.DataFrame:
         if lacking := self._sizes["without_counts"]:
-            raise CitebenchError(
+            cause = (
                 f"Some records have yearly counts, but {lacking:,} have none. Export all again, "
                 "or give --no-counts."
             )
+            raise NoCitationsError(" ".join([cause, *self._remarks]))
         own = numbering.own(self._waiting.scan("counts"), "id").collect()
         total = self._sizes["counts"]
         self._notes["yearly counts of no kept paper"] = total - own.height

@@ -75,6 +75,8 @@ class Sheet:
         names = [name for name in self.layout.unused() if not dialects.may_be_lifetime_total(name)]
         if "fields" in self.layout.ours:
             names.append(self.layout.ours["fields"])
+        if self._papers_only and self.layout.ours.get("id") == "pmid":
+            names.append("pmid")  # only its column tells a PMID from any other number
         columns = [raw[name] for name in names]
         flat = [each.list.join("; ") if each.dtype == pl.List(str) else each for each in columns]
         return pl.DataFrame([each.cast(pl.String) for each in flat if not each.dtype.is_nested()])

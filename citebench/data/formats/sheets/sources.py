@@ -86,12 +86,8 @@ def _sheet(
 def _batches(sheets: list[Sheet], reading: Reading) -> Chunks:
     _check_mapping(reading, sheets)
     papers = [sheet for sheet in sheets if sheet.role == "papers"]
-    if len(papers) == len(sheets) and not reading.papers_only:
-        _require_citations(papers)
     if not reading.papers_only:
-        for sheet in sheets:
-            sheet.layout.require(sheet.layout.needed(sheet.role), sheet.table)
-        _require_one_kind(papers)
+        _check_columns(sheets, papers)
     if not papers:
         named = first_few(sheet.table.source for sheet in sheets)
         raise CitebenchError(
@@ -107,6 +103,18 @@ def _check_mapping(reading: Reading, sheets: list[Sheet]) -> None:
     columns = {name for sheet in sheets for name in sheet.layout.columns}
     years = filter(dialects.YEAR.fullmatch, reading.columns)
     check_mapping(reading.columns, [*dialects.ALIASES, *years], columns)
+
+
+def _check_columns(sheets: list[Sheet], papers: list[Sheet]) -> None:
+    unknown = [sheet for sheet in papers if not sheet.layout.ours]
+    if unknown and len(unknown) < len(sheets):
+        # Beside papers, a table without any name that we know is most likely their citations.
+        unknown[0].layout.require(("citing", "cited"), unknown[0].table)
+    if len(papers) == len(sheets):
+        _require_citations(papers)
+    for sheet in sheets:
+        sheet.layout.require(sheet.layout.needed(sheet.role), sheet.table)
+    _require_one_kind(papers)
 
 
 def _require_citations(papers: list[Sheet]) -> None:

@@ -1,0 +1,48 @@
+import polars as pl
+import pytest
+
+import citebench
+from tests.data.formats import library
+from tests.data.sources import opened, write
+
+PAPERS = library.library(0, size=6)
+
+
+def test_a_paper_without_a_year_is_left_out_of_an_export():
+    rows = [library.lens(paper) for paper in PAPERS]
+    rows[-1]["Publication Year"] = ""
+    write("lens.csv", library.as_csv(rows))
+    assert library.links_in(opened("lens.csv")) == library.links_of(PAPERS[:-1])
+
+
+def test_the_report_says_what_share_of_all_citations_the_links_are():
+    library.EXPORTS["Lens"]("lens.csv", PAPERS)
+    (remark,) = citebench.import_data("mine", paths="lens.csv")["remarks"]
+    assert remark.startswith(f"The links cover {len(library.links_of(PAPERS))} of the 60 citations")
+
+
+def test_lifetime_totals_are_not_stored():
+    rows = [library.lens(paper) | {"Citing Patents Count": 3, "Unit": "Law"} for paper in PAPERS]
+    write("lens.csv", library.as_csv(rows))
+    assert opened("lens.csv").extras.columns == ["doi", "unit"]
+
+
+def test_references_still_match_if_the_user_chooses_another_id():
+    library.EXPORTS["Lens"]("lens.csv", PAPERS)
+    citebench.import_data("mine", paths="lens.csv", columns={"id": "DOI"})
+    assert "10.5555/lan(0)" in opened().papers["id"]
+    assert library.links_in(opened()) == library.links_of(PAPERS)
+
+
+@pytest.mark.parametrize("name", ["Cited By", "citedByPmids"])
+def test_icite_may_list_only_the_citing_papers(name):
+    write("icite.csv", f"PMID,Year,RCR,{name}\n11,2000,1.2,12 13 99\n12,2001,,13\n13,2002,,\n")
+    assert opened("icite.csv").citations.rows() == [(1, 0, 2001), (2, 0, 2002), (2, 1, 2002)]
+
+
+def test_parquet_may_have_lists():
+    lists = {"references": [[], [1], [1, 2]], "units": [["Law", "Art"], [], None]}
+    pl.DataFrame({"id": [1, 2, 3], "year": [2000, 2001, 2002], **lists}).write_parquet("a.parquet")
+    corpus = opened("a.parquet")
+    assert corpus.citations.rows() == [(1, 0, 2001), (2, 0, 2002), (2, 1, 2002)]
+    assert corpus.extras["units"][0] == "Law; Art"
