@@ -58,7 +58,8 @@ def select(sources: Sequence[Source], format_name: str | None = None) -> Selecti
     if unread:
         names = first_few(file.name for file in unread)
         found.append(f"Left {count_of(len(unread), 'other file')} unread: {names}.")
-    spec = kinds[0].spec
+    # A reader takes a file that it does not recognise to be of the format that it was called for.
+    spec = next((kind for kind in kinds if kind.label == _PLAIN_TABLE), kinds[0]).spec
     return Selection(spec, chosen if spec.streams else sources, found)
 
 

@@ -80,7 +80,7 @@ def test_counts_that_were_added_to_an_export_are_read():
 
 @pytest.mark.parametrize(
     ("other", "message"),
-    [("Crossref", r"a\.csv is a Lens export; .* is Crossref's"), ("iCite", "different ids")],
+    [("Crossref", r"b\.csv is a Lens export; .* is Crossref's"), ("iCite", "different ids")],
 )
 def test_exports_of_two_databases_are_refused(exports, other, message):
     save(other, "folder/other")

@@ -204,7 +204,10 @@ class Assembler:
         commonest = self._dropped_records().most_common(_CAUSES_NAMED)
         causes = ", ".join(f"{count:,} {cause}" for cause, count in commonest)
         records = count_of(self._sizes["records"], "record")
-        return CitebenchError(f"None of the {records} is kept: {causes}.")
+        message = f"None of the {records} is kept: {causes}."
+        if self._dropped["no year"] == self._sizes["records"]:  # a mere list of papers
+            return NoCitationsError(" ".join([message, *self._remarks]))
+        return CitebenchError(message)
 
     def _add_citations(self, numbering: Numbering, ids: pl.Series) -> tuple[pl.DataFrame, Dropped]:
         years, total = numbering.papers["year"].to_numpy(), self._sizes["citations"]
