@@ -1,6 +1,7 @@
 """The files that `predict` writes, and those that it must leave alone."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -9,17 +10,23 @@ from citebench._support.outputs import Output, check_outputs, same_file
 from citebench.data.datasets import is_input
 from citebench.errors import CitebenchError
 from citebench.forecasting import Forecast, Predictor, PredictRequest
-from citebench.forecasting.groups import is_totals_table
+from citebench.forecasting.groups import header_of, is_totals_table
 from citebench.forecasting.saved import ARCHIVE
 from citebench.registry import registry
 from citebench.reports.forecast import report_of
 from citebench.reports.forecast.files import SUFFIXES, columns_in, write_table
 from citebench.reports.forecast.report import is_report
 
+# What may mean something in a path.
+_UNSAFE = re.compile(r"\W+")
 
-def totals_path(output: Path) -> Path:
-    """Where the groups' totals go, beside the table at `output`."""
-    return output.with_stem(f"{output.stem}-totals")
+
+def totals_paths(output: Path, headers: Collection[str]) -> dict[str, Path]:
+    """Where the totals by each of the columns with these `headers` go, beside the `output`."""
+    stem = f"{output.stem}-totals"
+    if len(headers) == 1:
+        return dict.fromkeys(headers, output.with_stem(stem))
+    return {name: output.with_stem(f"{stem}-{_UNSAFE.sub('_', name)}") for name in headers}
 
 
 @dataclass(frozen=True)
@@ -46,9 +53,9 @@ class PredictFiles:
             suffix = self.output.suffix.lower()
             with outputs["output"].writing() as scratch:
                 write_table(forecast.table, scratch, suffix, forecast.document)
-            if "totals" in outputs and forecast.totals is not None:
-                with outputs["totals"].writing() as scratch:
-                    write_table(forecast.totals, scratch, suffix)
+            for header, totals in forecast.totals_by.items():
+                with outputs[f"totals by {header}"].writing() as scratch:
+                    write_table(totals, scratch, suffix)
         if self.save:
             with outputs["save"].writing() as scratch:
                 forecast.forecaster.save(scratch)
@@ -66,9 +73,10 @@ class PredictFiles:
                 )
             is_table = partial(_has_columns, self.predictor.is_own_table)
             outputs["output"] = Output(self.output, self.predictor.noun, is_table)
-            if self.request.group_by:
-                is_totals = partial(_has_columns, is_totals_table)
-                outputs["totals"] = Output(totals_path(self.output), "table of totals", is_totals)
+            is_totals = partial(_has_columns, is_totals_table)
+            headers = [header_of(column) for column in self.request.group_by]
+            for header, path in totals_paths(self.output, headers).items():
+                outputs[f"totals by {header}"] = Output(path, "table of totals", is_totals)
         if self.report:
             outputs["report"] = Output(self.report, "report", is_report)
         if self.save:

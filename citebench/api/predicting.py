@@ -1,6 +1,6 @@
 """The verb `predict`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from citebench.data.datasets import Data
 from citebench.errors import CitebenchError
 from citebench.forecasting import Forecast, Predictor, PredictRequest
 from citebench.forecasting.fitting import citation_task
+from citebench.forecasting.groups import header_of
 from citebench.forecasting.saved import SavedForecaster
 from citebench.hooks import Spec
 from citebench.registry import DEFAULT_TASK, registry
@@ -36,7 +37,8 @@ def predict(
     horizon: int | None = None,
     last_full_year: int | None = None,
     max_targets: int | None = None,
-    group_by: str | None = None,
+    group_by: str | Sequence[str] | None = None,
+    fractional: bool = False,
     papers: str | Path | Frame | None = None,
     split: str | None = None,
     train: Data | None = None,
@@ -69,7 +71,9 @@ def predict(
     max_targets
         Train and backtest on at most this many papers of each cut.
     group_by
-        A column of the papers, for whose values totals are given.
+        A column of the papers, or several, for whose values totals are given.
+    fractional
+        Share each paper equally among its groups, so that the totals add up to the corpus's.
     papers
         New papers to forecast, as a file or a data frame.
     split, train
@@ -80,7 +84,8 @@ def predict(
     Returns
     -------
     Forecast
-        The `table`, the `totals`, the `backtest` and the `fitted` model.
+        The `table`, the `totals` (or `totals_by` each column), the `backtest` and the `fitted`
+        model.
     """
     check_request(seed, device)
     Options(horizon=horizon, max_targets=max_targets)  # checks their range
@@ -101,12 +106,12 @@ def predict(
         "horizon": horizon,
         "last_full_year": last_full_year,
         "max_targets": max_targets,
-        "group_by": group_by,
         "papers": _new_papers(papers),
         "split": split,
         "train": train,
     }
-    for name, value in options.items():
+    columns = _group_columns(group_by, fractional)
+    for name, value in (options | {"group_by": columns or None}).items():
         if value is not None and name not in task_type(task).predict_options:
             raise CitebenchError(f"--task {task} has no use for {as_flag(name)}.")
     request = PredictRequest(
@@ -116,6 +121,8 @@ def predict(
         seed=loaded.seed if loaded else seed,
         device=device,
         loaded=loaded,
+        group_by=columns,
+        fractional=fractional,
         **options,
     )
 
@@ -131,6 +138,14 @@ def predict(
 
 def _path(given: str | Path | None) -> Path | None:
     return user_path(given) if given else None
+
+
+def _group_columns(group_by: str | Sequence[str] | None, fractional: bool) -> list[str]:
+    given = [group_by] if isinstance(group_by, str) else group_by or ()
+    columns = list({header_of(column): column for column in given if column}.values())
+    if fractional and not columns:
+        raise CitebenchError("--fractional shares papers among groups. Name them with --group-by.")
+    return columns
 
 
 def _default_task(*, has_new_papers: bool) -> str:

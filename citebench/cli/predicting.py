@@ -26,8 +26,16 @@ def predict(
         str | None, Option(metavar="FILE", help="Write a report here, as HTML.")
     ] = None,
     group_by: Annotated[
-        str | None, Option(metavar="COLUMN", help="Also give totals for a column of your papers.")
+        list[str] | None,
+        Option(
+            metavar="COLUMN",
+            help="Also give totals by authors, institutions, countries, venue or another column; "
+            "repeatable.",
+        ),
     ] = None,
+    fractional: Annotated[
+        bool, Option("--fractional", help="Share each paper equally among its groups.")
+    ] = False,
     papers: Annotated[
         str | None, Option(metavar="FILE", help="A table of new papers, for cold-start.")
     ] = None,
@@ -58,7 +66,7 @@ def predict(
 ) -> None:
     """Forecast your corpus's citations, rank your papers' references, or cluster sentiments."""
     from citebench._support.files import user_path
-    from citebench.api.predict_files import totals_path
+    from citebench.api.predict_files import totals_paths
     from citebench.cli.forecast_text import describe_forecast
 
     with o.resumable():
@@ -75,6 +83,7 @@ def predict(
             last_full_year=last_full_year,
             max_targets=max_targets,
             group_by=group_by,
+            fractional=fractional,
             papers=papers,
             split=split,
             train=train,
@@ -83,6 +92,6 @@ def predict(
             device=device,
         )
     written = [user_path(path) for path in (output, report, save) if path]
-    if output and forecast.totals is not None:
-        written.insert(1, totals_path(user_path(output)))
+    if output:
+        written[1:1] = totals_paths(user_path(output), forecast.totals_by).values()
     typer.echo(describe_forecast(forecast, written))

@@ -13,6 +13,9 @@ from citebench.tasks import Options
 from citebench.tasks.citations.targets import unlabelled
 from citebench.tasks.predictions import has_intervals
 
+# These columns tell whether a paper of other data is one that was backtested.
+IDENTITY = ["id", "year", "title"]
+
 
 def backtest_years(fitter: Fitter, data: str, horizons: range) -> tuple[int, int]:
     """The latest year that can be scored, and the first of the `horizons` that has such a year.
@@ -30,8 +33,8 @@ def backtest_years(fitter: Fitter, data: str, horizons: range) -> tuple[int, int
 def backtest(fitter: Fitter, year: int, horizon: int) -> tuple[Backtest, pl.DataFrame]:
     """Score the model of the `fitter`, and its baseline, on the `horizon` years after a `year`.
 
-    Returns the scores, and the model's forecast with each paper's `id`, `likely`, `expected` and
-    `true` count.
+    Returns the scores, and the model's forecast with each paper's `IDENTITY`, and its `likely`,
+    `expected` and `true` count.
     """
     model, baseline = fitter.request.model, fitter.baseline()
     log.info("Backtesting %s", model.name)
@@ -42,7 +45,8 @@ def backtest(fitter: Fitter, year: int, horizon: int) -> tuple[Backtest, pl.Data
     # For new papers, the corpus's counts are dated a year late.
     first = year if fitter.task.targets_are_new else year + 1
     years = [first, first + horizon - 1]
-    return Backtest(years, papers.height, int(papers["true"].sum()), scores), papers
+    known = papers.join(fitter.corpus.papers.select(IDENTITY), on="id", maintain_order="left")
+    return Backtest(years, papers.height, int(papers["true"].sum()), scores), known
 
 
 def _latest_year(fitter: Fitter, data: str, horizon: int) -> int:

@@ -1,7 +1,7 @@
 """The predictor of the tasks that forecast citations: backtest, fit on all full years, forecast."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -10,11 +10,11 @@ from citebench.data.corpus import Corpus, rows_of
 from citebench.data.corpus.fingerprint import fingerprint
 from citebench.data.datasets import open_dataset
 from citebench.errors import CitebenchError
-from citebench.forecasting.backtest import backtest, backtest_years
+from citebench.forecasting.backtest import IDENTITY, backtest, backtest_years
 from citebench.forecasting.fitting import Fitter, citation_task
 from citebench.forecasting.forecast import Forecast
 from citebench.forecasting.forecaster import WindowForecaster
-from citebench.forecasting.groups import groups_of, totals
+from citebench.forecasting.groups import Grouping, grouping_of, totals
 from citebench.forecasting.newcomers import Newcomers, lagged, name_of
 from citebench.forecasting.predictor import Predictor, PredictRequest
 from citebench.forecasting.saved import FittedModel, Provenance
@@ -52,12 +52,14 @@ class CitationFacts:
 
     Attributes
     ----------
-    corpus, window, groups
-        What was forecast, for which years, and each paper's groups.
+    corpus, window
+        What was forecast, and for which years.
+    groupings, is_fractional
+        The papers' groups by each column that was asked for, and whether they share a paper.
     baseline
         The name of the model that the backtest compares with.
     backtested
-        Each paper's `likely`, `expected` and `true` count in the backtest, unless it was loaded.
+        Each paper's `likely`, `expected` and `true` count in the backtest, if those are known.
     received
         The papers' citations in as many years before the window, if those are known.
     is_shortened
@@ -70,7 +72,8 @@ class CitationFacts:
 
     corpus: Corpus
     window: Window
-    groups: pl.DataFrame | None
+    groupings: list[Grouping]
+    is_fractional: bool
     baseline: str
     backtested: pl.DataFrame | None
     received: int | None
@@ -117,12 +120,10 @@ class CitationPredictor(Predictor):
         """The forecast, with its backtest."""
         request, loaded = self.request, self.request.loaded
         targets = self._newcomers if self._task.targets_are_new else self._corpus
-        groups = None
-        if request.group_by:
-            groups = groups_of(targets.papers, targets.extras, request.group_by)
+        groupings = [self._grouping(column) for column in request.group_by]
 
         if loaded:
-            provenance, backtested = loaded.provenance, None
+            provenance, backtested = loaded.provenance, loaded.backtested
             window = self._window(self._saved_horizon(provenance))
         else:
             year, horizon = backtest_years(self._fitter, self._dataset.name, self._horizons())
@@ -133,15 +134,18 @@ class CitationPredictor(Predictor):
 
         models = dict(loaded.models) if loaded else {}
         rows, newcomers = self._rows(window, models)
-        table = forecast_table(self._corpus, targets.papers, rows, window, groups)
-        sums = None
-        if groups is not None:
-            assert provenance.backtest
-            sums = totals(table, groups, window, backtested, provenance.backtest.years)
+        table = forecast_table(self._corpus, targets.papers, rows, window, groupings)
+        assert provenance.backtest
+        years, known = provenance.backtest.years, self._among_own_papers(backtested)
+        sums = {
+            each.header: totals(table, each, window, known, years, fractional=request.fractional)
+            for each in groupings
+        }
         facts = CitationFacts(
             corpus=self._corpus,
             window=window,
-            groups=groups,
+            groupings=groupings,
+            is_fractional=request.fractional,
             baseline=self._task.baseline,
             backtested=backtested,
             received=self._received(table["id"], window.horizon),
@@ -150,8 +154,19 @@ class CitationPredictor(Predictor):
             is_partly_refitted=loaded is not None and len(models) > len(loaded.models),
             newcomers=newcomers,
         )
-        forecaster = request.forecaster(models, provenance)
-        return Forecast(table, self._dataset.name, forecaster, totals=sums, facts=facts)
+        forecaster = replace(request.forecaster(models, provenance), backtested=backtested)
+        return Forecast(table, self._dataset.name, forecaster, totals_by=sums, facts=facts)
+
+    def _grouping(self, column: str) -> Grouping:
+        """The corpus is grouped too where only new papers are forecast, for the backtest."""
+        sources = [self._corpus] if self.request.papers is None else [self._newcomers, self._corpus]
+        return grouping_of(column, [(source.papers, source.extras) for source in sources])
+
+    def _among_own_papers(self, backtested: pl.DataFrame | None) -> pl.DataFrame | None:
+        """A loaded backtest may be of other data, where the same ids mean other papers."""
+        if backtested is None or not (self.request.loaded and self.request.group_by):
+            return backtested
+        return backtested.join(self._corpus.papers, IDENTITY, "semi", nulls_equal=True)
 
     def _horizons(self) -> range:
         """Those that would do, the longest first."""

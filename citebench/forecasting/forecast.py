@@ -22,8 +22,8 @@ class Forecast:
         The name of the data.
     forecaster
         The fitted models, as `save` stores them.
-    totals
-        The sums for each group, if groups were asked for.
+    totals_by
+        The sums for each group, under the name of each column that was grouped by.
     document
         What a `.json` output holds, where that is not the table's rows.
     facts
@@ -33,9 +33,14 @@ class Forecast:
     table: pl.DataFrame
     data: str
     forecaster: SavedForecaster = field(repr=False)
-    totals: pl.DataFrame | None = None
+    totals_by: dict[str, pl.DataFrame] = field(default_factory=dict)
     document: dict[str, Any] | None = field(default=None, repr=False)
     facts: object = field(default=None, repr=False)
+
+    @property
+    def totals(self) -> pl.DataFrame | None:
+        """The sums for each group of the first column that was grouped by, if any was."""
+        return next(iter(self.totals_by.values()), None)
 
     @property
     def fitted(self) -> Model:

@@ -14,7 +14,9 @@ from citebench._support.frames import Frame
 from citebench._support.progress import log
 from citebench.data.corpus import Corpus, rows_of
 from citebench.data.corpus.build import clean_papers, link, pack, refuse_repeats
+from citebench.data.corpus.bylines import split_bylines
 from citebench.data.corpus.columns import clean_ids, clean_years
+from citebench.data.corpus.emails import without_emails
 from citebench.data.corpus.references import references_of
 from citebench.data.formats.sheets import read_papers
 from citebench.errors import CitebenchError, count_of, first_few
@@ -53,7 +55,7 @@ class Newcomers:
     def read(cls, source: Path | Frame, corpus: Corpus) -> "Newcomers":
         """The papers of a user's `source`, by default of the first year that the `corpus` lacks."""
         name = name_of(source)
-        raw, extras = read_papers(source)
+        raw, extras = split_bylines(*(without_emails(table)[0] for table in read_papers(source)))
         if raw.is_empty():
             raise CitebenchError(f"There is no paper in {name}.")
         following = corpus.last_full_year + 1
@@ -79,7 +81,7 @@ class Newcomers:
         references = _references(raw)
         _warn_of_strangers(name, papers, references, past)
         papers = papers.with_columns(pl.col("year").clip(following))
-        return cls(papers, references, extras if extras.width else None)
+        return cls(papers, references, extras)
 
     def __len__(self) -> int:
         return self.papers.height

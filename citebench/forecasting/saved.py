@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import polars as pl
 from msgspec import Struct
 
 from citebench._support.archive import ArchiveFormat
+from citebench.data.corpus.store import encode
 from citebench.errors import CitebenchError
 from citebench.model import Model
 from citebench.registry import label_of, load, registry
@@ -17,6 +19,7 @@ from citebench.runs.runner import task_type
 from citebench.tasks.citations.base import CitationTask
 
 ARCHIVE = ArchiveFormat("saved forecaster", "forecaster.json", version=2)
+_BACKTESTED = "backtest.parquet"
 
 
 class BacktestScores(Struct, frozen=True):
@@ -135,12 +138,16 @@ class SavedForecaster:
         What the models were fitted on.
     models
         The fitted models by their role. The first is the main one.
+    backtested
+        Each paper's counts in the backtest, from which any group's are summed. A file of format 1
+        lacks them.
     """
 
     task: str
     seed: int
     provenance: Provenance
     models: dict[str, FittedModel]
+    backtested: pl.DataFrame | None = None
 
     @property
     def main(self) -> FittedModel:
@@ -157,6 +164,8 @@ class SavedForecaster:
                 file = Path(folder, f"{number}.model")
                 fitted.configured.save(fitted.model, file)
                 archive.zip.write(file, file.name)
+            if self.backtested is not None:
+                archive.zip.writestr(_BACKTESTED, encode(self.backtested))
 
     @classmethod
     def load(cls, path: Path, device: str, model: ModelChoice | None) -> "SavedForecaster":
@@ -166,7 +175,9 @@ class SavedForecaster:
         or one from a Python file, must be named again as `model`.
         """
         with (
-            ARCHIVE.reading(path, msgspec.ValidationError, IndexError) as archive,
+            ARCHIVE.reading(
+                path, msgspec.ValidationError, IndexError, pl.exceptions.PolarsError
+            ) as archive,
             tempfile.TemporaryDirectory() as folder,
         ):
             fields = archive.header
@@ -180,7 +191,10 @@ class SavedForecaster:
                 file = Path(archive.zip.extract(f"{number}.model", folder))
                 opened = configured.load(file, device)
                 models[entry.role] = FittedModel(configured, opened, entry.mean_weights)
-        return cls(header.task, header.seed, header.provenance, models)
+            backtested = None
+            if _BACKTESTED in archive.zip.namelist():
+                backtested = pl.read_parquet(archive.zip.read(_BACKTESTED))
+        return cls(header.task, header.seed, header.provenance, models, backtested)
 
 
 def _entry_of(role: str, fitted: FittedModel) -> _ModelEntry:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from citebench.data.corpus import Corpus
+from citebench.forecasting.groups import Grouping
 from citebench.forecasting.window import COUNT_HEADERS, Window, span
 
 # Counts are rounded before they are ranked, so that the order of a sum cannot decide a tie.
@@ -33,12 +34,12 @@ def forecast_table(
     papers: pl.DataFrame,
     rows: pl.DataFrame,
     window: Window,
-    groups: pl.DataFrame | None,
+    groupings: Sequence[Grouping],
 ) -> pl.DataFrame:
     """A row for each of the `papers` that has one among the `rows`, the highest first.
 
     The `rows` come from the `window`, and any others among them only count in the percentiles.
-    The `corpus` gives the citations so far, and the `groups` a further column.
+    The `corpus` gives the citations so far, and each of the `groupings` a further column.
     """
     expected = window.column("expected")
     if expected not in rows.columns:  # no paper could be forecast
@@ -50,9 +51,9 @@ def forecast_table(
     ordered = rows.select("id", counts, percentile_in_year=percentile)
     table = _with_history(papers, corpus).join(ordered.with_columns(rows.drop("year")), on="id")
     table = table.sort(expected, "id", descending=[True, False], nulls_last=True)
-    if groups is not None and groups.columns[1] not in table.columns:
-        names = groups.with_columns(pl.nth(1).list.join("; "))
-        table = table.join(names, on="id", maintain_order="left")
+    for grouping in groupings:
+        if grouping.header not in table.columns:
+            table = table.join(grouping.names_by_paper(), on="id", maintain_order="left")
     table = table.with_columns(pl.col("^(likely|low|high)_.*$").round(_QUANTILE_DECIMALS))
     return table.with_columns(pl.col(pl.Float64).round(_DECIMALS), counts=pl.lit(_source(corpus)))
 

@@ -33,7 +33,7 @@ def test_the_fitted_model_is_that_of_all_full_years(small):
         ({"task": ("impact", "sequence")}, "`task` must be text"),
         ({"horizon": 2.5}, "`horizon` must be a whole number"),
         ({"output": 3}, "`output` must be"),
-        ({"group_by": ["venue"]}, "`group_by` must be text"),
+        ({"group_by": 3}, "`group_by` must be text"),
         ({"papers": ["a"]}, "must be a polars or pandas data frame"),
         ({"model": 3}, "must subclass citebench.Model"),
         ({"horizont": 3}, "unexpected keyword argument 'horizont'"),
@@ -49,6 +49,7 @@ def test_a_wrong_type_gets_one_message(arguments, message):
     [
         ("--output out.xlsx", "must end in .csv"),
         ("--group-by venu", "Did you mean 'venue'"),
+        ("--fractional", "Name them with --group-by"),
         ("--task cold-start --last-full-year 2020", "--papers FILE"),
         ("--task impact --papers mine/papers.csv", "no use for --papers"),
         ("--task impakt", "Did you mean 'impact'"),

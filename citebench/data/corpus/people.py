@@ -52,7 +52,8 @@ def _rejoined(text: pl.Series, sample: pl.Series) -> pl.Series:
     doubtful = sample.filter(~sure & sample.str.contains(_POSSIBLE_SEPARATOR)).to_list()
     if len(doubtful) <= sure.sum():
         return text
-    surname_first = _has_surnames_first(doubtful) or _ends_in_pairs(sample.to_list())
+    in_pairs = _has_surnames_first(doubtful) or _ends_in_pairs(sample.to_list())
+    surname_first = in_pairs and not _has_surnames_only(sample.to_list())
     teams = sum(len(_names(cell, surname_first)) > 1 for cell in doubtful)
     if teams <= max(sure.sum(), _LEAST_SHARE_OF_TEAMS * len(sample)):
         return text
@@ -72,6 +73,20 @@ def _has_surnames_first(cells: Sequence[str]) -> bool:
     lone_words = sum(any(map(_ONE_WORD.fullmatch, pieces[:2])) for pieces in groups)
     in_pairs = sum(len(pieces) % 2 == 0 for pieces in groups)
     return 2 * lone_words > len(groups) and in_pairs >= _LEAST_SHARE_IN_PAIRS * len(groups)
+
+
+def _has_surnames_only(cells: Sequence[str]) -> bool:
+    """Whether "Quill, Marsh" is two people. It looks like "Quill, Ada", so other cells must tell.
+
+    They do if most second words also stand first or alone, or if most teams end in "and Vale".
+    """
+    teams = [[pieces for pieces in _groups(cell) if pieces] for cell in cells]
+    groups = [pieces for team in teams for pieces in team]
+    firsts = {pieces[0] for pieces in groups}
+    seconds = {pieces[1] for pieces in groups if len(pieces) > 1}
+    endings = [team[-1] for team in teams if len(team) > 1]
+    lone = sum(len(pieces) == 1 and bool(_ONE_WORD.fullmatch(pieces[0])) for pieces in endings)
+    return 2 * len(seconds & firsts) > len(seconds) or 2 * lone > len(endings)
 
 
 def _ends_in_pairs(cells: Sequence[str]) -> bool:

@@ -11,8 +11,9 @@ from citebench.forecasting.table import so_far_column
 from citebench.forecasting.window import COUNT_HEADERS, Window, span
 from citebench.reports.figures import Axis, Chart, Line, predicted_against_true
 from citebench.reports.forecast.backtest import backtest_blocks
-from citebench.reports.forecast.columns import MOST_GROUPS, PAPER, readable
+from citebench.reports.forecast.columns import PAPER, readable
 from citebench.reports.forecast.explanations import share_blocks, what_if_blocks
+from citebench.reports.forecast.groups import spellings_blocks, totals_blocks
 from citebench.reports.forecast.report import TOP_ROWS, Report
 from citebench.reports.pages.html import SIMULATED, Block, Figure, Heading, Items
 
@@ -40,7 +41,7 @@ class CitationReport(Report):
 
     def summary(self) -> list[Block]:
         """The backtest, the total, and the groups' totals."""
-        backtest, totals = self.forecast.forecaster.provenance.backtest, self.forecast.totals
+        backtest = self.forecast.forecaster.provenance.backtest
         assert backtest
         expected = self._table[self._window.column("expected")]
         blocks: list[Block] = [
@@ -50,11 +51,9 @@ class CitationReport(Report):
             f"of {count_of(len(expected), 'paper')}.",
             Items(self._remarks()),
         ]
-        if totals is not None:
-            heading = f"By {totals.columns[0]}"
-            if totals.height > MOST_GROUPS:
-                heading += f", the first {MOST_GROUPS} of {totals.height:,}"
-            blocks += [Heading(heading), readable(totals.drop("counts").head(MOST_GROUPS))]
+        for grouping in self._facts.groupings:
+            totals = self.forecast.totals_by[grouping.header]
+            blocks += totals_blocks(totals, grouping, fractional=self._facts.is_fractional)
         return blocks
 
     def preview(self) -> list[Block]:
@@ -67,7 +66,7 @@ class CitationReport(Report):
         return [Heading("Top papers"), readable(shown)]
 
     def details(self) -> list[Block]:
-        """The figures, and what the model can explain."""
+        """The figures, what the model can explain, and the spellings that were joined."""
         facts, table = self._facts, self._table
         if table.is_empty():
             return []
@@ -80,7 +79,10 @@ class CitationReport(Report):
             chart = predicted_against_true(facts.backtested["likely"], facts.backtested["true"])
             blocks.append(Figure("The backtest: predicted against true", chart))
         parts = [name for name in self.forecast.fitted.PARTS if name in table.columns]
-        return [*blocks, *share_blocks(table, parts, facts), *what_if_blocks(table)]
+        blocks += [*share_blocks(table, parts, facts), *what_if_blocks(table)]
+        for totals in self.forecast.totals_by.values():
+            blocks += spellings_blocks(totals)
+        return blocks
 
     def _remarks(self) -> list[str]:
         facts, horizon = self._facts, self._window.horizon

@@ -3,7 +3,7 @@
 import polars as pl
 
 from citebench.forecasting.citations import CitationFacts
-from citebench.forecasting.groups import by_group
+from citebench.forecasting.groups import Grouping, grouping_of
 from citebench.reports.figures import Axis, Chart, Line
 from citebench.reports.forecast.columns import MOST_GROUPS, PAPER, readable
 from citebench.reports.forecast.report import TOP_ROWS
@@ -56,13 +56,14 @@ def share_blocks(table: pl.DataFrame, parts: list[str], facts: CitationFacts) ->
     chart = Chart(Axis("Year", "whole"), Axis("Share, %", from_zero=True), lines)
     rank = pl.col(facts.window.column("likely")).rank("ordinal") - 1
     fifth = 1 + _FIFTHS * rank // pl.len()
+    groupings = facts.groupings or [grouping_of("venue", [(facts.corpus.papers, None)])]
     by_paper = shares.head(TOP_ROWS).select(PAPER.alias("by paper"), pl.col(parts).round(1))
     return [
         *blocks,
         Figure("By year of publication", chart),
         readable(_means(shares, parts, "by age", _stage(facts))),
         readable(_means(shares, parts, "by fifth of the forecast", fifth)),
-        readable(_largest_groups(shares, parts, facts)),
+        *(readable(_largest_groups(shares, parts, grouping)) for grouping in groupings),
         readable(by_paper),
     ]
 
@@ -83,9 +84,8 @@ def _stage(facts: CitationFacts) -> pl.Expr:
     )
 
 
-def _largest_groups(shares: pl.DataFrame, parts: list[str], facts: CitationFacts) -> pl.DataFrame:
-    groups = facts.groups
-    if groups is None:
-        groups = facts.corpus.papers.select("id", pl.concat_list("venue"))
-    means = _means(by_group(shares, groups), parts, f"by {groups.columns[1]}", pl.col("group"))
-    return means.sort("papers", descending=True, maintain_order=True).head(MOST_GROUPS)
+def _largest_groups(shares: pl.DataFrame, parts: list[str], grouping: Grouping) -> pl.DataFrame:
+    header, groups = f"by {grouping.header}", grouping.groups
+    means = _means(grouping.rows(shares), parts, header, pl.col("group"))
+    largest = means.sort("papers", descending=True, maintain_order=True).head(MOST_GROUPS)
+    return largest.with_columns(pl.col(header).replace(groups["group"], groups["name"]))

@@ -47,6 +47,18 @@ def test_lone_authors_with_the_surname_first_stay_whole():
     assert names(*cells) == [[cell] for cell in cells]
 
 
+@pytest.mark.parametrize(
+    "others", [["Marsh, Vale", "Vale, Quill"], ["Marsh"], ["Tennick, Okoro and Vale"]]
+)
+def test_other_cells_show_that_two_words_are_two_surnames(others):
+    assert names("Quill, Marsh", *others)[0] == ["Quill", "Marsh"]
+
+
+def test_a_few_given_names_may_be_surnames_too():
+    cells = ["Wang, Li", "Li, Wei", "Zhao, Min", "Anonymous"]
+    assert names(*cells) == [[cell] for cell in cells]
+
+
 def test_among_semicolons_an_organisation_stays_whole():
     office = "Office of Health, Safety and Ethics"
     assert names(f"{ADA}; {BRAM}", office) == [[ADA, BRAM], [office]]

@@ -1,0 +1,95 @@
+"""The totals of groups, and what a reader should know of how the groups were made."""
+
+import polars as pl
+
+from citebench.errors import count_of, first_few
+from citebench.forecasting.groups import Grouping
+from citebench.forecasting.groups.totals import DESCRIPTIONS
+from citebench.reports.forecast.columns import MOST_GROUPS, readable
+from citebench.reports.pages.html import Block, Heading, Items
+
+_JOINS_NAMED = 3
+_JOINS_LISTED = 1000
+_DECIMALS = 1
+
+
+def totals_blocks(totals: pl.DataFrame, grouping: Grouping, *, fractional: bool) -> list[Block]:
+    """The first groups among the `totals` of a `grouping`, whose counting may be `fractional`."""
+    heading = f"By {grouping.header}"
+    if totals.height > MOST_GROUPS:
+        heading += f", the first {MOST_GROUPS} of {totals.height:,}"
+    first = _with_namesakes_told_apart(totals).head(MOST_GROUPS)
+    first = first.drop("counts", *DESCRIPTIONS, strict=False)
+    blocks: list[Block] = [
+        Heading(heading),
+        readable(first.with_columns(pl.col(pl.Float64).round(_DECIMALS))),
+    ]
+    remarks = [*_counting(grouping, fractional), *_spellings(totals, grouping), *_backtest(totals)]
+    return [*blocks, Items(remarks)] if remarks else blocks
+
+
+def spellings_blocks(totals: pl.DataFrame) -> list[Block]:
+    """The spellings that were joined for these `totals`, if any were."""
+    joined = _joined(totals)
+    if joined.is_empty():
+        return []
+    heading = f"Joined spellings of {totals.columns[0]}"
+    if joined.height > _JOINS_LISTED:
+        heading += f", the first {_JOINS_LISTED:,} of {joined.height:,}"
+    return [Heading(heading), readable(joined.head(_JOINS_LISTED))]
+
+
+def _with_namesakes_told_apart(totals: pl.DataFrame) -> pl.DataFrame:
+    if "id" not in totals.columns:
+        return totals
+    name, short_id = pl.first(), pl.col("id").str.split("/").list.last()
+    with_id = pl.when(name.is_duplicated()).then(pl.format("{} ({})", name, short_id))
+    return totals.with_columns(pl.coalesce(with_id, name).alias(totals.columns[0]))
+
+
+def _joined(totals: pl.DataFrame) -> pl.DataFrame:
+    if "also_written" not in totals.columns:
+        return pl.DataFrame()
+    return totals.select(pl.first(), "also_written").drop_nulls()
+
+
+def _counting(grouping: Grouping, fractional: bool) -> list[str]:
+    remarks = []
+    if grouping.is_from_addresses:
+        remarks.append(f"The {grouping.header} are picked from postal addresses, by rule of thumb.")
+    if not grouping.members["id"].is_duplicated().any():
+        return remarks
+    if fractional:
+        return [*remarks, "A paper's groups share it equally, so they add up to the total."]
+    return [
+        *remarks,
+        "A paper counts in full for each of its groups, so they add up to more than the total. "
+        "--fractional shares it among them.",
+    ]
+
+
+def _spellings(totals: pl.DataFrame, grouping: Grouping) -> list[str]:
+    remarks = []
+    if (joined := _joined(totals)).height:
+        examples = [f"{name} (also {others})" for name, others in joined.head(_JOINS_NAMED).rows()]
+        remarks.append(
+            f"Spellings were joined for {count_of(joined.height, 'name')}, such as "
+            f"{', '.join(examples)}. The file of totals lists them all, under also_written."
+        )
+    if apart := grouping.kept_apart:
+        remarks.append(
+            f"Kept apart, since the data does not show that they spell another group's name: "
+            f"{first_few(apart)} ({count_of(len(apart), 'name')})."
+        )
+    return remarks
+
+
+def _backtest(totals: pl.DataFrame) -> list[str]:
+    if "backtest_papers" not in totals.columns:
+        return ["The saved file has no backtest of single papers. Fit again to see the groups'."]
+    if not (without := int((totals["backtest_papers"] == 0).sum())):
+        return []
+    return [
+        f"The backtest is empty for {count_of(without, 'group')} with no paper in it. It has only "
+        "papers of its own time, and with --max-targets a sample of those."
+    ]
