@@ -33,6 +33,12 @@ def import_(
         str | None,
         Option("--format", help="One from `citebench list`. Without it, the content decides."),
     ] = None,
+    lookup: Annotated[
+        bool,
+        Option(
+            "--lookup", help="Send the files' DOIs or other ids to OpenAlex, for yearly counts."
+        ),
+    ] = False,
     api_filter: Annotated[
         str | None,
         Option("--filter", help="Download the works that match this filter from OpenAlex's API."),
@@ -78,6 +84,7 @@ def import_(
         name,
         format_name,
         paths or (),
+        lookup=lookup,
         api_filter=api_filter,
         fields=field or (),
         venues=venue or (),

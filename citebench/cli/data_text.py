@@ -4,7 +4,7 @@ from typing import Any
 
 from tabulate import tabulate
 
-from citebench.errors import count_of
+from citebench.errors import count_of, first_few
 from citebench.reports.pages.html import SIMULATED
 
 _SIZES = ("papers", "citations", "references", "mentions", "sentences")
@@ -68,6 +68,7 @@ def describe_import(report: dict[str, Any]) -> str:
     ]
     for cause, count in report["dropped_records"].items():
         lines.append(f"Records dropped, {cause}: {count:,}")
+    lines += _missing_papers(report)
     lines += [f"Broken record: {place}" for place in report["broken_records"]]
     for cause, count in report["dropped_citations"].items():
         if count:
@@ -79,6 +80,15 @@ def describe_import(report: dict[str, Any]) -> str:
         "--last-full-year changes that."
     )
     return "\n".join([*lines, closing])
+
+
+def _missing_papers(report: dict[str, Any]) -> list[str]:
+    """What a lookup could not fetch."""
+    if not report.get("missing_file"):
+        return []
+    causes = {cause: papers for cause, papers in report["missing"].items() if papers}
+    lines = [f"Missing, {cause}: {first_few(papers)}" for cause, papers in causes.items()]
+    return [*lines, f"All missing papers are listed in {report['missing_file']}."]
 
 
 def _which_counts(report: dict[str, Any]) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from citebench.data.corpus import Corpus
+from citebench.data.corpus.corpus import LISTED_ID
 from citebench.forecasting.groups import Grouping
 from citebench.forecasting.window import COUNT_HEADERS, Window, span
 
@@ -51,6 +52,9 @@ def forecast_table(
     ordered = rows.select("id", counts, percentile_in_year=percentile)
     table = _with_history(papers, corpus).join(ordered.with_columns(rows.drop("year")), on="id")
     table = table.sort(expected, "id", descending=[True, False], nulls_last=True)
+    if corpus.extras is not None and LISTED_ID in corpus.extras.columns:
+        listed = pl.DataFrame([corpus.papers["id"], corpus.extras[LISTED_ID]])
+        table = table.join(listed, on="id", how="left", maintain_order="left")
     for grouping in groupings:
         if grouping.header not in table.columns:
             table = table.join(grouping.names_by_paper(), on="id", maintain_order="left")

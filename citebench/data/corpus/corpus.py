@@ -32,6 +32,8 @@ SCHEMAS = {
     "citations": pl.Schema({"citing": pl.Int32(), "cited": pl.Int32(), "year": pl.Int32()}),
     "counts": pl.Schema({"cited": pl.Int32(), "year": pl.Int32(), "count": pl.Int32()}),
 }
+# After a lookup, this column of the extras has each paper's id in the user's list.
+LISTED_ID = "listed_id"
 # What every fingerprint covers. A new column goes into the schemas above, and never here.
 _ORIGINAL_COLUMNS = {
     "papers": (

@@ -1,7 +1,8 @@
-"""Plain text that names papers: one id a line, or a bibliography with DOIs."""
+"""The DOIs, PMIDs and OpenAlex ids in plain text: a list of them, or a pasted bibliography."""
 
+import html
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -12,62 +13,114 @@ from citebench.data.formats.batch import Batch, Chunks, Reading
 from citebench.errors import CitebenchError
 
 NAME = "ids"
-_DOI = re.compile(r"\b10\.\d{4,9}(?:/|%2[fF])[^\s\"]+")
-# Some DOIs hold commas and semicolons, so those part two only where the next one begins.
-_BEFORE_A_DOI = re.compile(r"[,;|](?=(?:https?://(?:dx\.)?doi\.org/|doi:)?10\.\d{4,9}/)", re.I)
-_WORK = re.compile(r"(?:openalex\.org/(?:works/)?|(?<![^\s,;\"]))(W\d{4,12})\b", re.IGNORECASE)
-_PMID = re.compile(r"(?:\bPMID\W{0,3}|pubmed\.ncbi\.nlm\.nih\.gov/|/pubmed/)(\d{1,9})\b", re.I)
-_ONLY_NUMBERS = re.compile(r"[\d\s,;\"]++")
-_BRACKETS = {")": "(", "]": "[", "}": "{", ">": "<"}
-_PUNCTUATION = ".,;:'"
+# Word processors and web pages put these into a DOI, where they cannot be seen.
+_TYPOGRAPHY = str.maketrans("\u2010\u2011\u2012\u2013\u2212", "-----", "\u00ad\u200b\u2060\ufeff")
+_ENTITY = re.compile(r"&(?:amp|lt|gt|quot|#\d{1,5});")
+_DOI_START = re.compile(r"(?<![\d.])10\.\d{4,9}(?:/|%2[Ff])")
+_BEFORE_THE_NEXT_ID = re.compile(
+    r"""(?i)[,;|][\["'(]{0,2}(?=10\.\d{4,9}/|doi:|https?:|pmid|W\d{5})|\]\((?=http)|(?<=["'}])[,>]|</"""
+)
+_ADDRESS = re.compile(r"(?i)https?://|www\.|doi\.org/")
+# What a publisher's address has after the DOI.
+_VIEW = re.compile(r"(?i)(?:/(?:abstract|e?pdf|full|html|meta)|\.pdf|/)?(?:[?#].+)?$")
+_CLOSING = {")": "(", "]": "[", "}": "{", ">": "<"}
+_PUNCTUATION = ".,;:|\"'`*\u2019\u201d"
+_LONGEST_DOI = 250
+_LONGEST_WORD = 2000
+_NAMED_PMID = re.compile(
+    r"(?i)(?:\bPMID[\s:=-]{0,3}|pubmed\.ncbi\.nlm\.nih\.gov/|/pubmed/)0*([1-9]\d{0,8})\b"
+)
+_NAMED_WORK = re.compile(r"(?i)openalex\.org/(?:works/)?W(\d{1,12})\b")
+_LIST_MARK = re.compile(r"^(?:\d{1,6}[.)]|\[\d{1,6}\]|[-*\u2022])\s+")
+_BETWEEN_ITEMS = re.compile(r"""[\s,;|"'\[\]]+""")
+_BARE_WORK = re.compile(r"(?i)W(\d{1,12})")
+_NUMBER = re.compile(r"0*([1-9]\d{0,8})(?:\.0)?")
+_IN_THOUSANDS = re.compile(r"\d{1,2}(?:[,. '\u00a0]\d{3}){2}")
+# A shorter number is more likely a year, a page or the number of a row.
+_SHORTEST_PMID = 5
+_HEADINGS = {"doi", "dois", "pmid", "pmids", "id", "ids", "openalex", "work", "references"}
 
 
 def chunks(paths: Sequence[Path], reading: Reading) -> Chunks:
-    """A batch for each of the files in `paths`, with ids and nothing else. `reading` is unused."""
+    """A batch for each of the files in `paths`, with ids and nothing else. `reading` is unused.
+
+    A line without an id stands there as it is, so that the user can be told of it.
+    """
     for path in files.files_in(paths, files.is_data):
         with files.reading(path), files.open_file(path) as file:
-            ids = ids_in(file.read())
-        if not ids:
+            lines = [(line, ids_in(line)) for line in _items(file.read())]
+        if not any(ids for _, ids in lines):
             raise CitebenchError(f"{path} holds no DOI, PMID or id of OpenAlex.")
-        papers = pl.DataFrame({"id": ids}).with_columns(year=pl.lit(None, pl.Int32))
+        papers = pl.DataFrame({"id": [each for line, ids in lines for each in ids or [line]]})
         remark = "A list of ids names papers, but says nothing of their citations."
-        yield Batch(papers, remarks=[remark])
+        yield Batch(papers.with_columns(year=pl.lit(None, pl.Int32)), remarks=[remark])
 
 
 def has_ids(text: str) -> bool:
     """Whether a `text` names any paper."""
-    return bool(ids_in(text))
+    return any(map(ids_in, _items(text)))
 
 
-def ids_in(text: str) -> list[str]:
-    """The DOIs, ids of OpenAlex and PMIDs in a `text`. A PMID is written `pmid:123`.
-
-    A line that has several kinds gives only the first of these, since they are of one paper. Bare
-    numbers are PMIDs unless the text has prose, where they may be years or pages.
-    """
-    lines = [(line, list(_ids_of_line(line))) for line in text.splitlines() if line.strip()]
-    is_list = all(ids or _ONLY_NUMBERS.fullmatch(line) for line, ids in lines)
-    found = []
-    for line, ids in lines:
-        numbers = re.findall(r"\d+", line) if is_list and not ids else []
-        found += ids or [f"pmid:{number}" for number in numbers]
-    return found
-
-
-def _ids_of_line(line: str) -> Iterator[str]:
-    if dois := _DOI.findall(_BEFORE_A_DOI.sub(" ", line)):
-        yield from (_without_punctuation(unquote(doi)) for doi in dois)
-    elif works := _WORK.findall(line):
-        yield from (f"https://openalex.org/{work.upper()}" for work in works)
-    else:
-        yield from (f"pmid:{number}" for number in _PMID.findall(line))
+def ids_in(line: str) -> list[str]:
+    """The distinct ids in one `line`, each as a DOI in lower case, `pmid:123` or `W123`."""
+    text = _ENTITY.sub(lambda found: html.unescape(found[0]), line.translate(_TYPOGRAPHY))
+    ids, other_words = [], []
+    for word in _BEFORE_THE_NEXT_ID.sub(" ", _LIST_MARK.sub("", text)).split():
+        if doi := _doi_in(word):
+            ids.append(doi)
+        else:
+            other_words.append(word)
+    rest = " ".join(other_words)
+    ids += [f"pmid:{number}" for number in _NAMED_PMID.findall(rest)]
+    ids += [f"W{number}" for number in _NAMED_WORK.findall(rest)]
+    return list(dict.fromkeys([*ids, *_bare_ids(rest, beside_others=bool(ids))]))
 
 
-def _without_punctuation(doi: str) -> str:
-    """A `doi` without what the sentence around it left at its end."""
-    unopened = {end: doi.count(end) - doi.count(start) for end, start in _BRACKETS.items()}
-    length = len(doi)
-    while (last := doi[length - 1]) in _PUNCTUATION or unopened.get(last, 0) > 0:
-        unopened[last] = unopened.get(last, 0) - 1
-        length -= 1
-    return doi[:length]
+def _doi_in(word: str) -> str | None:
+    """The DOI in a `word`, in lower case and without its address or the punctuation around it."""
+    if not (start := _DOI_START.search(word)) or len(word) > _LONGEST_WORD:
+        return None
+    before, suffix = word[: start.start()], _trimmed(word[start.end() :].replace("\\_", "_"))
+    if "?" in before:  # the DOI is a value in a query
+        suffix = suffix.partition("&")[0]
+    if _ADDRESS.search(before):
+        suffix = unquote(_VIEW.sub("", suffix, count=1))
+    doi = f"{unquote(start[0])}{suffix}".strip().lower()
+    return doi if suffix and doi.isprintable() and len(doi) <= _LONGEST_DOI else None
+
+
+def _trimmed(suffix: str) -> str:
+    """Brackets that open within a DOI are part of it."""
+    while True:
+        suffix = suffix.rstrip(_PUNCTUATION)
+        last = suffix[-1:]
+        if last not in _CLOSING or suffix.count(_CLOSING[last]) >= suffix.count(last):
+            return suffix
+        suffix = suffix[:-1]
+
+
+def _bare_ids(text: str, *, beside_others: bool) -> list[str]:
+    """Numbers and W123 are ids only in `text` that has nothing else: in prose they are pages."""
+    if _IN_THOUSANDS.fullmatch(text):
+        text = re.sub(r"\D", "", text)
+    ids = []
+    for item in filter(None, _BETWEEN_ITEMS.split(text)):
+        if work := _BARE_WORK.fullmatch(item):
+            ids.append(f"W{work[1]}")
+        elif not (number := _NUMBER.fullmatch(item)):
+            return []
+        # Beside another id, a number may be a further cell of its row, such as a count.
+        elif len(number[1]) >= _SHORTEST_PMID and not beside_others:
+            ids.append(f"pmid:{number[1]}")
+    return ids
+
+
+def _items(text: str) -> list[str]:
+    """The lines of a `text`, but for empty ones, headings and `#` comments."""
+    lines = [line for line in map(str.strip, text.splitlines()) if not _is_no_item(line)]
+    # In a list of nothing but numbers, even a short one is a PMID.
+    return [f"pmid:{line}" for line in lines] if all(map(_NUMBER.fullmatch, lines)) else lines
+
+
+def _is_no_item(line: str) -> bool:
+    return line.startswith("#") or _HEADINGS.issuperset(re.findall(r"[^\W_]+", line.lower()))

@@ -3,7 +3,7 @@
 import re
 import shutil
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +11,20 @@ from citebench._support.arguments import checked, plain
 from citebench._support.files import digest, imports_dir, require_writable, user_path
 from citebench._support.frames import Frame, is_frame
 from citebench.data.corpus import Corpus, store
-from citebench.data.corpus.assembly import Assembler, Filters, ImportReport, with_last_full_year
+from citebench.data.corpus.assembly import (
+    Assembler,
+    Chunks,
+    Filters,
+    ImportReport,
+    with_last_full_year,
+)
 from citebench.data.corpus.emails import without_emails
 from citebench.data.formats import readers
 from citebench.data.formats.advice import advising_format, advising_lookup
 from citebench.data.formats.batch import Reading
+from citebench.data.formats.listing import ListedPapers, listed_papers
 from citebench.data.formats.selection import Source, select
+from citebench.data.imports.lookup import Lookup
 from citebench.data.imports.openalex_api import download
 from citebench.data.imports.streaming import stream_into
 from citebench.errors import CitebenchError, type_of
@@ -35,6 +43,7 @@ def import_data(
     format: str | None = None,
     paths: str | Path | Frame | Sequence[str | Path | Frame] = (),
     *,
+    lookup: bool = False,
     api_filter: str | None = None,
     fields: str | Sequence[str] = (),
     venues: str | Sequence[str] = (),
@@ -59,6 +68,8 @@ def import_data(
         the files decides.
     paths
         Files and folders. Polars or pandas data frames can stand in for tables.
+    lookup
+        Send the DOIs, PMIDs and OpenAlex ids in the paths to OpenAlex, and import those works.
     api_filter
         For `openalex`, instead of paths: download the works that match this filter from its API.
     fields, venues
@@ -86,7 +97,8 @@ def import_data(
         files, and the number of `papers`. For papers and citations it also has the number of
         `records` and `citations`; `first_year`, `last_year` and `last_full_year`; the years that
         outside counts cover as `counted`; `dropped_records`, `dropped_citations` and `notes`, each
-        by cause; further sentences as `remarks`; and the first 20 `broken_records`.
+        by cause; further sentences as `remarks`; and the first 20 `broken_records`. After a lookup,
+        `missing` lists the papers without a work by cause, as does the `missing_file`, if any.
     """
     _check_name(name)
     given = _sources(paths, format, api_filter)
@@ -95,10 +107,16 @@ def import_data(
     target = imports_dir() / f"{name}{store.SUFFIX}"
     require_writable(target.parent, "imported corpora")
     pages = target.with_name(f".{name}-{digest(api_filter)}.pages")
+    destination = _Destination(target, filters, counts, trust, last_full_year)
+    stored: dict[str, Any] = {"name": name, "path": str(target)}
+    if lookup:
+        if api_filter:
+            raise CitebenchError("--lookup takes a list of papers. Give --filter without it.")
+        return stored | _import_works(listed_papers(given, format, reading), pages, destination)
+
     selection = select([pages], _API) if api_filter else select(given, format)
     spec = selection.spec
-    stored = {"name": name, "path": str(target), "format": spec.name, "found": [*selection.found]}
-
+    stored |= {"format": spec.name, "found": [*selection.found]}
     if not spec.streams:
         if len(given) > 1 or filters.narrow or reading != Reading() or trust or not counts:
             raise CitebenchError(
@@ -113,13 +131,36 @@ def import_data(
     with (
         advising_format(given, spec if format else None),
         advising_lookup(given, selection.found, name, reading.columns),
-        store.writing(target, "corpus") as writer,
     ):
-        assembler = Assembler(writer, filters, counts=counts, trust=trust)
-        stream_into(assembler, chunks, filters, readers.failure_of(spec))
-        report = assembler.finish(last_full_year)
+        report = destination.store(chunks, readers.failure_of(spec))
+    if api_filter:
+        shutil.rmtree(pages, ignore_errors=True)
+    return stored | report
+
+
+@dataclass(frozen=True)
+class _Destination:
+    """The file of an import, and the options that decide what goes into it."""
+
+    target: Path
+    filters: Filters
+    counts: bool
+    trust: bool
+    last_full_year: int | None
+
+    def store(self, chunks: Chunks, failure: str) -> dict[str, Any]:
+        with store.writing(self.target, "corpus") as writer:
+            assembler = Assembler(writer, self.filters, counts=self.counts, trust=self.trust)
+            stream_into(assembler, chunks, self.filters, failure)
+            report = assembler.finish(self.last_full_year)
+        return asdict(report) | {"broken_records": report.broken_records[:_BROKEN_NAMED]}
+
+
+def _import_works(listed: ListedPapers, pages: Path, destination: _Destination) -> dict[str, Any]:
+    works = Lookup(listed, pages)
+    report = destination.store(works.chunks(), "Reading OpenAlex's answers failed")
     shutil.rmtree(pages, ignore_errors=True)
-    return stored | asdict(report) | {"broken_records": report.broken_records[:_BROKEN_NAMED]}
+    return {"format": _API, "found": [*listed.found]} | report | works.report(destination.target)
 
 
 def _import_whole(

@@ -1,12 +1,15 @@
-"""Downloads works from OpenAlex's API, a page at a time, and goes on where it stopped."""
+"""Downloads works from OpenAlex's API: one by its id, or all that match a filter, resumably."""
 
 import gzip
 import json
 import os
+import re
 import time
+from collections.abc import Callable
 from http import HTTPStatus
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+from urllib.parse import quote
 
 from requests import Response
 
@@ -15,16 +18,19 @@ from citebench._support.progress import log, progress
 from citebench._support.web import WebError, may_pass, request
 from citebench.errors import CitebenchError
 
+Answer = TypeVar("Answer")
 KEY_VARIABLE = "OPENALEX_API_KEY"
 URL_VARIABLE = "CITEBENCH_OPENALEX_URL"
 RETRY_PAUSES = (1.0, 2.0, 4.0, 8.0, 16.0)
-_PER_PAGE = 100
+PER_PAGE = 100
 # OpenAlex allows 100 requests a second.
 _LEAST_SECONDS = 0.02
 _SECONDS_IN_HOUR = 3600
 # Its guides give both for going over a limit.
 _LIMITED = (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.FORBIDDEN)
-_RESUME = "The pages so far are kept, and the same command goes on from there."
+_MOST_REDIRECTS = 5
+_WORK_ID = re.compile(r"(?i)(?:^|/)(W\d+)(?:$|\?)")
+_RESUME = "What has come so far is kept, and the same command goes on from there."
 
 
 def download(api_filter: str, folder: Path) -> None:
@@ -38,14 +44,10 @@ def download(api_filter: str, folder: Path) -> None:
     if pages:
         log.info("Resuming after %d pages", number)
         cursor = _next_cursor(json.loads(gzip.decompress(pages[-1].read_bytes())))
-    client = _Client(api_filter)
-    with progress("Downloading works", None, number * _PER_PAGE) as bar:
+    client = Client()
+    with progress("Downloading works", None, number * PER_PAGE) as bar:
         while cursor:
-            content, page = client.page(cursor)
-            if _next_cursor(page) == cursor:
-                raise CitebenchError(
-                    "OpenAlex sent back the cursor that it was given, so the pages would never end."
-                )
+            content, page = client.page(api_filter, cursor)
             with atomic(folder / f"{number:07}.json.gz") as scratch:
                 scratch.write_bytes(gzip.compress(content, compresslevel=1))
             if not number:
@@ -59,55 +61,99 @@ def _next_cursor(page: dict[str, Any]) -> str | None:
     return page["meta"].get("next_cursor") if page["results"] else None
 
 
-class _Client:
-    """Asks for pages within the limits of OpenAlex, and keeps the key out of all that it gives."""
+class Client:
+    """Asks for works within the limits of OpenAlex, and keeps the key out of all that it gives."""
 
-    def __init__(self, api_filter: str) -> None:
+    def __init__(self) -> None:
         self._url = f"{os.environ.get(URL_VARIABLE, 'https://api.openalex.org').rstrip('/')}/works"
         self._key = os.environ.get(KEY_VARIABLE, "").strip()
-        self._query = {"filter": api_filter, "per_page": str(_PER_PAGE)}
         self._is_spent = False
         self._seconds_to_renewal: float | None = None
         self._last_asked = 0.0
-        if self._key:
-            self._query["api_key"] = self._key
-        else:
+        self._moved_to = ""
+        if not self._key:
             log.warning(
-                "Warning: without a key in %s, OpenAlex allows only a few pages a day.",
+                "Warning: without a key in %s, OpenAlex allows a tenth of its free daily budget.",
                 KEY_VARIABLE,
             )
 
-    def page(self, cursor: str) -> tuple[bytes, dict[str, Any]]:
-        """The page at a `cursor`, as it came and decoded."""
+    def page(self, api_filter: str, cursor: str) -> tuple[bytes, dict[str, Any]]:
+        """The page at a `cursor` of the works that match `api_filter`, as it came and decoded."""
         if self._is_spent:
             raise self._spent_budget()
+        query = {"filter": api_filter, "per_page": str(PER_PAGE), "cursor": cursor}
+        try:
+            content, page = self._get(self._url, query, self._read_page)
+        except WebError as fault:
+            raise self._explained(fault) from None
+        if _next_cursor(page) == cursor:
+            raise CitebenchError(
+                "OpenAlex sent back the cursor that it was given, so the pages would never end."
+            )
+        return content, page
+
+    def all_works(self, api_filter: str) -> list[dict[str, Any]]:
+        """The works that match an `api_filter` that few do. No call is spent on an empty page."""
+        works: list[dict[str, Any]] = []
+        cursor: str | None = "*"
+        while cursor:
+            _, page = self.page(api_filter, cursor)
+            works += page["results"]
+            cursor = None if len(works) == page["meta"].get("count") else _next_cursor(page)
+        return works
+
+    def work(self, paper_id: str) -> dict[str, Any] | None:
+        """The work with this `paper_id`, or that it was merged into; None if there is none."""
+        for _ in range(_MOST_REDIRECTS):
+            try:
+                return self._get(f"{self._url}/{quote(paper_id, safe=':')}", {}, self._read_work)
+            except WebError as fault:
+                if fault.status == HTTPStatus.NOT_FOUND:
+                    return None
+                # Only the id is taken from a redirect, so that the key never goes to another host.
+                if not (fault.status and (merged := _WORK_ID.search(self._moved_to))):
+                    raise self._explained(fault) from None
+                paper_id = merged[1]
+        return None
+
+    def _get(self, url: str, query: dict[str, str], read: Callable[[Response], Answer]) -> Answer:
         time.sleep(max(0.0, self._last_asked + _LEAST_SECONDS - time.monotonic()))
         self._last_asked = time.monotonic()
-        try:
-            return request(
-                "GET",
-                self._url,
-                self._read,
-                RETRY_PAUSES,
-                passing=self._may_pass,
-                secret=self._key,
-                params=self._query | {"cursor": cursor},
-                allow_redirects=False,
-            )
-        except WebError as fault:
-            raise (self._spent_budget() if self._is_spent else _explained(fault)) from None
+        return request(
+            "GET",
+            url,
+            read,
+            RETRY_PAUSES,
+            passing=self._may_pass,
+            secret=self._key,
+            params=query | {"api_key": self._key or None},
+            allow_redirects=False,
+        )
 
-    def _read(self, response: Response) -> tuple[bytes, dict[str, Any]]:
+    def _read_page(self, response: Response) -> tuple[bytes, dict[str, Any]]:
+        content, page = self._decoded(response)
+        match page:
+            case {"meta": dict(), "results": list(works)} if all(map(_is_work, works)):
+                return content, page
+        raise WebError("sent something that is no page of works")
+
+    def _read_work(self, response: Response) -> dict[str, Any]:
+        _, work = self._decoded(response)
+        if not _is_work(work):
+            raise WebError("sent something that is no work")
+        return work
+
+    def _decoded(self, response: Response) -> tuple[bytes, Any]:
         self._note_budget(response)
+        # An answer may quote the request.
+        content = re.sub(rb"(api_key(?:=|%3D))[^&\"\\\s]+", rb"\1", response.content)
         try:
-            page = json.loads(response.content)
-            _next_cursor(page)
-        except (ValueError, LookupError, TypeError, AttributeError):
-            raise WebError("sent something that is no page of works") from None
-        # A page may quote the request.
-        return response.content.replace(f"api_key={self._key}".encode(), b"api_key="), page
+            return content, json.loads(content)
+        except (ValueError, RecursionError):
+            return content, None
 
     def _may_pass(self, response: Response) -> bool:
+        self._moved_to = response.headers["Location"] if response.is_redirect else ""
         if response.status_code not in _LIMITED:
             return may_pass(response)
         self._note_budget(response)
@@ -119,6 +165,15 @@ class _Client:
         prepaid = _number(response, "X-RateLimit-Onetime-Remaining") or 0
         self._is_spent = daily is not None and daily <= 0 and prepaid <= 0
         self._seconds_to_renewal = _number(response, "X-RateLimit-Reset")
+
+    def _explained(self, fault: WebError) -> CitebenchError:
+        if self._is_spent and fault.status in _LIMITED:
+            return self._spent_budget()
+        if fault.status == HTTPStatus.BAD_REQUEST:
+            return CitebenchError(f"OpenAlex {fault}, and so refused the filter: {fault.reason}")
+        if fault.status in {HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN}:
+            return CitebenchError(f"OpenAlex {fault}. Check {KEY_VARIABLE}.")
+        return CitebenchError(f"OpenAlex {fault}. {_RESUME}")
 
     def _spent_budget(self) -> CitebenchError:
         wait = ""
@@ -136,9 +191,5 @@ def _number(response: Response, header: str) -> float | None:
         return None
 
 
-def _explained(fault: WebError) -> CitebenchError:
-    if fault.status == HTTPStatus.BAD_REQUEST:
-        return CitebenchError(f"OpenAlex {fault}: {fault.reason}. Check --filter.")
-    if fault.status in {HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN}:
-        return CitebenchError(f"OpenAlex {fault}. Check {KEY_VARIABLE}.")
-    return CitebenchError(f"OpenAlex {fault}. {_RESUME}")
+def _is_work(record: object) -> bool:
+    return isinstance(record, dict) and bool(_WORK_ID.search(str(record.get("id"))))

@@ -1,68 +1,11 @@
 """The downloader, against a server on this machine that follows OpenAlex's documentation."""
 
-import json
-from urllib.parse import parse_qsl, urlsplit
-
 import pytest
 
-from citebench.data.imports import openalex_api
-from tests.data.sources import opened, work
+from tests.data.imports.openalex_server import KEY
+from tests.data.sources import opened
 
-WORKS = [
-    work(number, 2010 + number // 28, [number // 2], counts=[(2020, 1)]) for number in range(1, 251)
-]
-KEY = "a-secret-key"
 COMMAND = "data import mine --format openalex --filter title.search:a&b"
-
-
-class OpenAlex:
-    """Answers with each of its `faults`, and then with pages while the key has requests left."""
-
-    def __init__(self):
-        self.queries = []
-        self.faults = []
-        self.budget = 100
-        self.prepaid = 0
-
-    def answer(self, path):
-        query = dict(parse_qsl(urlsplit(path).query))
-        self.queries.append(query)
-        status = self._status(query)
-        headers = {
-            "X-RateLimit-Remaining": self.budget,
-            "X-RateLimit-Onetime-Remaining": self.prepaid,
-            "X-RateLimit-Reset": 7200,
-        }
-        body = self._page(query) if status == 200 else {"message": f"No good: {path}"}
-        return status, headers, json.dumps(body).encode()
-
-    def _status(self, query):
-        if self.faults:
-            return self.faults.pop(0)
-        if query.get("api_key") != KEY:
-            return 401
-        if self.budget:
-            self.budget -= 1
-        elif self.prepaid:
-            self.prepaid -= 1
-        else:
-            return 429
-        return 200
-
-    def _page(self, query):
-        start = 0 if query["cursor"] == "*" else int(query["cursor"].removeprefix("at+"))
-        results = WORKS[start : start + int(query["per_page"])]
-        cursor = f"at+{start + len(results)}" if results else None
-        return {"meta": {"count": len(WORKS), "next_cursor": cursor}, "results": results}
-
-
-@pytest.fixture(autouse=True)
-def server(serve, monkeypatch):
-    state = OpenAlex()
-    monkeypatch.setenv("CITEBENCH_OPENALEX_URL", serve(state.answer))
-    monkeypatch.setenv("OPENALEX_API_KEY", KEY)
-    monkeypatch.setattr(openalex_api, "RETRY_PAUSES", (0, 0, 0))
-    return state
 
 
 def test_it_follows_the_cursor_and_backs_off(server, cli, tmp_path):
