@@ -1,5 +1,7 @@
 from . import metrics as metrics
 from .api.predicting import predict as predict
+from .api.rerunning import Rerun as Rerun
+from .api.rerunning import rerun as rerun
 from .api.running import run as run
 from .api.running import score as score
 from .api.splits import Splits as Splits

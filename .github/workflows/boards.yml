@@ -37,22 +37,10 @@ jobs:
 
   boards:
     runs-on: ubuntu-latest
-    env:
-      CITEBENCH_CACHE: .cache/citebench
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
-        with:
-          python-version: "3.11"
-      # A cache entry cannot be changed, so each attempt starts from the latest and saves its own.
-      # Every file is checked against its hash before it is used.
-      - id: downloads
-        uses: actions/cache/restore@v4
-        with:
-          path: .cache/citebench/downloads
-          key: downloads-${{ github.run_id }}-${{ github.run_attempt }}
-          restore-keys: downloads-
-      - run: pip install torch==2.13.0 .
+      - id: install
+        uses: ./.github/actions/install
       - name: Score every stored result again from the data
         run: citebench verify
       - name: Keep what was downloaded, even if a server ended it early
@@ -60,7 +48,7 @@ jobs:
         uses: actions/cache/save@v4
         with:
           path: .cache/citebench/downloads
-          key: ${{ steps.downloads.outputs.cache-primary-key }}
+          key: ${{ steps.install.outputs.downloads-key }}
       - name: Generate the boards from the verified results
         # A page that git merged from two pull requests counts as edited.
         run: citebench leaderboard --overwrite

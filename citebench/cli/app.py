@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import citebench
-from citebench.cli import boards, data, plugin, predicting, running, sweeping
+from citebench.cli import boards, data, plugin, predicting, rerunning, running, sweeping
 from citebench.cli.options import AsJson, commands
 from citebench.registry import registry
 
@@ -16,6 +16,7 @@ app.add_typer(running.app)
 app.add_typer(sweeping.app)
 app.add_typer(predicting.app)
 app.add_typer(boards.app)
+app.add_typer(rerunning.app)
 app.add_typer(data.app, name="data")
 app.add_typer(plugin.app, name="plugin")
 

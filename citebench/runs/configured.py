@@ -32,6 +32,7 @@ from citebench.registry import (
 )
 from citebench.runs import source
 from citebench.runs.definition import Definition
+from citebench.runs.origin import Origin, origin_of
 from citebench.runs.record import configuration_of, shareable
 
 ModelChoice = str | type[Model]
@@ -171,6 +172,11 @@ class ConfiguredModel:
         return source.hash_of(self._source_files, as_imported=self.runs_here)
 
     @cached_property
+    def origin(self) -> Origin | None:
+        """The commit that an outside plugin was installed from, if that is known."""
+        return None if self.spec.bundled else origin_of(self.model_type)
+
+    @cached_property
     def configuration(self) -> str:
         """A hash that two runs share exactly when they run the same program."""
         settings = dict(self._changed_settings)
@@ -192,6 +198,7 @@ class ConfiguredModel:
         return {
             "model_version": self.spec.version,
             "model_source": self.source_hash,
+            "model_origin": self.origin,
             "model_kind": self.spec.kind,
             "model_summary": self.spec.summary,
             "model_paper": self.spec.paper,

@@ -13,6 +13,7 @@ from citebench._support.arguments import check_value, plain
 from citebench._support.files import atomic, digest, user_path, write_text
 from citebench.errors import CitebenchError, unknown_name
 from citebench.model import Model
+from citebench.runs.origin import Origin
 from citebench.tasks import Metrics
 
 FORMAT = 1
@@ -63,6 +64,7 @@ class Result(BaseModel):
 
     model_version: str = ""
     model_source: str = ""
+    model_origin: Origin | None = None
     model_kind: str = ""
     model_summary: str = ""
     model_paper: str = ""

@@ -1,7 +1,7 @@
 """The verb `verify`."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -32,7 +32,6 @@ _FROM_THE_DATA = (
 _TOLERANCE = 1e-9
 # Records are sorted by task and data, so few are needed at once.
 _TASKS_KEPT_OPEN = 2
-Reopen = Callable[[str, str, Options, bool], tuple[Task, Result]]
 
 
 @checked
@@ -53,33 +52,63 @@ def verify(
     dict
         For the path of each record, its fault, or None if it is right.
     """
-    root, paths = results_folder(folder), _by_name(data)
-
-    @lru_cache(_TASKS_KEPT_OPEN)
-    def reopen(
-        task: str, name: str, options: Options, has_scored_year: bool
-    ) -> tuple[Task, Result]:
-        dataset = open_dataset(paths.get(name, name), holds=registry().task(task).holds)
-        problem = open_task(task, dataset, options)
-        if isinstance(problem, CitationTask) and options.split == "valid" and not has_scored_year:
-            problem = _with_first_validation(
-                open_task(task, dataset, replace(options, split="test"))
-            )
-        return problem, describe(task, problem, "")
-
+    root, verifier = results_folder(folder), Verifier(data)
     results = stored_results(root)
     faults: dict[Path, str | None] = dict.fromkeys(results)
     with progress("Verifying", len(results)) as bar:
         for path, result in results.items():
             try:
                 with blame("Checking it failed"):
-                    _check(result, reopen)
+                    verifier.check(result)
                 if path != result.path_in(root):
                     raise CitebenchError("The record does not match its file's name and place.")
             except CitebenchError as error:
                 faults[path] = str(error).splitlines()[0]
             bar.advance()
     return faults
+
+
+class Verifier:
+    """Checks results against their data. `data` holds the paths of those sets that have no name."""
+
+    def __init__(self, data: Sequence[str | Path]) -> None:
+        self._paths = _by_name(data)
+        self._opened = lru_cache(_TASKS_KEPT_OPEN)(self._open)
+
+    def check(self, result: Result, model_task: str | None = None) -> Task:
+        """Raise if a stored `result` is wrong. Returns its task, for a model of `model_task`."""
+        options = Options(
+            result.protocol,
+            result.split,
+            result.years.get("test"),
+            result.years.get("horizon"),
+            result.max_targets,
+            result.data_facts.get("last_full_year"),
+        )
+        has_scored_year = "scored" in result.years
+        problem, actual = self._opened(
+            result.task, result.data, options, model_task, has_scored_year
+        )
+        for name, recorded in _from_the_data(result).items():
+            if recorded != actual[name]:
+                raise CitebenchError(
+                    f"Its {name} is {recorded}, but the task and data give {actual[name]}."
+                )
+        changed = result.changed_settings
+        if any(result.settings.get(name) != value for name, value in changed.items()):
+            raise CitebenchError("Its changed_settings are not among its settings.")
+        require_same_scores(result.metrics, problem.score(_checked_table(result, problem)))
+        return problem
+
+    def _open(
+        self, task: str, data: str, options: Options, model_task: str | None, has_scored_year: bool
+    ) -> tuple[Task, dict[str, Any]]:
+        dataset = open_dataset(self._paths.get(data, data), holds=registry().task(task).holds)
+        problem = open_task(task, dataset, options, model_task)
+        if isinstance(problem, CitationTask) and options.split == "valid" and not has_scored_year:
+            test = open_task(task, dataset, replace(options, split="test"), model_task)
+            problem = _with_first_validation(test)
+        return problem, _from_the_data(describe(task, problem, ""))
 
 
 def require_same_scores(claimed: Metrics, found: Metrics) -> None:
@@ -127,27 +156,6 @@ def _from_the_data(result: Result) -> dict[str, Any]:
     # Another release's reader may build the same corpus, and count what it dropped in another way.
     facts = {name: fact for name, fact in result.data_facts.items() if name != "dropped_citations"}
     return {name: getattr(result, name) for name in _FROM_THE_DATA} | {"data_facts": facts}
-
-
-def _check(result: Result, reopen: Reopen) -> None:
-    options = Options(
-        result.protocol,
-        result.split,
-        result.years.get("test"),
-        result.years.get("horizon"),
-        result.max_targets,
-        result.data_facts.get("last_full_year"),
-    )
-    problem, expected = reopen(result.task, result.data, options, "scored" in result.years)
-    actual = _from_the_data(expected)
-    for name, recorded in _from_the_data(result).items():
-        if recorded != actual[name]:
-            raise CitebenchError(
-                f"Its {name} is {recorded}, but the task and data give {actual[name]}."
-            )
-    if any(result.settings.get(name) != value for name, value in result.changed_settings.items()):
-        raise CitebenchError("Its changed_settings are not among its settings.")
-    require_same_scores(result.metrics, problem.score(_checked_table(result, problem)))
 
 
 def _checked_table(result: Result, problem: Task) -> pl.DataFrame:
