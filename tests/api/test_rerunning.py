@@ -160,7 +160,7 @@ def test_a_missing_record_is_a_mistake(mistake):
     [
         ("impact", "mean", {"whole_counts": True, "max_targets": 30, "split": "valid"}),
         ("sequence", "persistence", {"horizon": 2}),
-        ("cold-start", "median", {"settings": {"cuts": 2}}),
+        ("cold-start", "median", {}),
         ("source-tracing", "random", {"seed": 3}),
         ("sentiment", "length", {}),
     ],
