@@ -18,9 +18,12 @@ def leaderboard(
         bool, Option("--check", help="Write nothing; fail if a page is stale.")
     ] = False,
     overwrite: options.Overwrite = False,
+    readme: Annotated[
+        str | None, Option(help="A Markdown file that gets the summary between its two marks.")
+    ] = None,
 ) -> None:
-    """Generate the boards as Markdown, CSV, LaTeX and a site."""
-    pages = citebench.leaderboard(folder, check=check, overwrite=overwrite)
+    """Generate the boards and their overall rankings as Markdown, CSV, LaTeX and a site."""
+    pages = citebench.leaderboard(folder, check=check, overwrite=overwrite, readme=readme)
     if check:
         typer.echo(f"All {len(pages)} files are current.")
         return
@@ -59,9 +62,19 @@ def compare(
     folders: Annotated[
         list[str] | None, Option("--results", "--out", help=f"{options.RESULTS_HELP} Repeatable.")
     ] = None,
+    metric: Annotated[
+        str | None, Option(help="Any metric of the task. Default: the one that ranks its boards.")
+    ] = None,
+    slice_name: Annotated[str, Option("--slice", help="The slice of the targets.")] = "total",
+    figure: Annotated[str | None, Option(help="Draw a figure in this .pdf or .svg file.")] = None,
+    figure_of: Annotated[
+        str | None,
+        Option(help="What it shows: age (the default), so-far (citations so far) or curves."),
+    ] = None,
+    overwrite: options.Overwrite = False,
 ) -> None:
-    """Print a table for a paper, with data sets as columns."""
-    table = citebench.compare(
+    """Print a paper's tables: scores, differences, and a ranking across windows."""
+    tables = citebench.compare(
         models,
         reference=reference,
         format=format_name,
@@ -70,5 +83,10 @@ def compare(
         protocol=protocol,
         split=split,
         folder=folders,
+        metric=metric,
+        slice=slice_name,
+        figure=figure,
+        figure_of=figure_of,
+        overwrite=overwrite,
     )
-    typer.echo(table)
+    typer.echo(tables)

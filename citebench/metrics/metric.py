@@ -30,8 +30,8 @@ class Metric:
         For a mean over the rows: gives each row's value, as an array or a polars expression.
         A row whose value is null is left out.
     per_paper
-        For a mean over the papers: gives `id` and `value` for each paper that has one. A board
-        shows intervals and tests if its ranking metric has `per_row` or `per_paper`.
+        For a mean over the papers: gives `id` and `value` for each paper that has one. The
+        intervals of a mean are far quicker to work out than those of a metric with `compute`.
     perfect
         The value that perfect predictions get. The distance from it is the error that skill is
         made of. By default it is 0 where lower is better, and unknown otherwise.
@@ -59,19 +59,12 @@ class Metric:
         """Its value on a `table` of truths and predictions, or None where that is undefined."""
         if self.compute:
             return self.compute(table)
-        column = self._row_values(table) if self.per_row else self._values(table)["value"]
+        column = self._row_values(table) if self.per_row else self.values(table)["value"]
         values = (column.drop_nulls() if column.has_nulls() else column).to_numpy()
         return float(values.mean()) if len(values) else None
 
-    def by_paper(self, table: pl.DataFrame) -> pl.DataFrame:
-        """Each paper's `id`, `sum` and `size` in a `table`, for a metric without `compute`.
-
-        The metric is the total `sum` over the total `size`, so papers can be resampled.
-        """
-        papers = self._values(table).group_by("id", maintain_order=True)
-        return papers.agg(sum=pl.col("value").sum(), size=pl.len())
-
-    def _values(self, table: pl.DataFrame) -> pl.DataFrame:
+    def values(self, table: pl.DataFrame) -> pl.DataFrame:
+        """Each `value` in a `table` of which the metric is the mean, with its paper's `id`."""
         if self.per_row:
             values = pl.DataFrame([table["id"], self._row_values(table)])
         elif self.per_paper:

@@ -12,10 +12,10 @@ def metric(**way):
 
 
 @pytest.mark.parametrize("values", [pl.col("truth"), TABLE["truth"], TABLE["truth"].to_numpy()])
-def test_a_mean_over_rows_keeps_a_papers_rows_together(values):
+def test_a_mean_over_rows_knows_each_rows_paper(values):
     mean = metric(per_row=lambda table: values)
     assert mean.of(TABLE) == 3
-    assert mean.by_paper(TABLE).rows() == [("a", 3, 2), ("b", 6, 1)]
+    assert mean.values(TABLE).rows() == [("a", 1), ("a", 2), ("b", 6)]
 
 
 def test_a_mean_over_papers_weighs_them_alike():

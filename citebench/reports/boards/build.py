@@ -1,30 +1,50 @@
 """The verb `leaderboard`."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import polars as pl
 
 from citebench._support.arguments import checked
+from citebench._support.files import user_path
+from citebench._support.outputs import same_file
 from citebench.errors import CitebenchError, blame, first_few
-from citebench.reports.boards import reported, site, tables, views
-from citebench.reports.boards.board import Board, boards_of, group
+from citebench.reports.boards import overall_numbers, reported, searches, site, tables, views
+from citebench.reports.boards.board import Board, boards_of
 from citebench.reports.boards.folder import GeneratedFolder
 from citebench.reports.boards.labels import setup
+from citebench.reports.boards.overall import Ranking, rankings_of
+from citebench.reports.boards.readme import Readme
+from citebench.reports.boards.rows import group
+from citebench.reports.boards.summary import summary
 from citebench.reports.figures import Drawable
-from citebench.reports.pages.html import GENERATED, Block, Heading, figure_files, markdown_page
-from citebench.reports.pages.tables import plain, spreadsheet
+from citebench.reports.pages.html import (
+    GENERATED,
+    Block,
+    Heading,
+    Items,
+    as_markdown,
+    figure_files,
+    markdown_page,
+)
+from citebench.reports.pages.tables import Cell, plain, spreadsheet
 from citebench.runs.record import results_folder, stored_results
 
 _PAGE_NAMES = {"strict": "README.md", "published": "published.md"}
 _TABLE_STEMS = {"strict": "board", "published": "published"}
 _SUITE = "suite.toml"
+_CSV_DECIMALS = 6
 
 
 @checked
 def leaderboard(
-    folder: str | Path | None = None, *, check: bool = False, overwrite: bool = False
+    folder: str | Path | None = None,
+    *,
+    check: bool = False,
+    overwrite: bool = False,
+    readme: str | Path | None = None,
 ) -> list[Path]:
-    """Write the boards of the stored results as Markdown, CSV, LaTeX and a site.
+    """Write the boards of the stored results and their overall rankings, as pages and tables.
 
     Every score is worked out from the stored predictions. Validation scores and simulated data
     appear on no board. A page that no result needs any more is deleted if it is unchanged, and a
@@ -38,6 +58,8 @@ def leaderboard(
         Write nothing, and raise if a page is stale.
     overwrite
         Also replace pages that were edited, or that citebench did not write.
+    readme
+        A Markdown file of your own, which gets the summary of the rankings between two marks.
 
     Returns
     -------
@@ -52,29 +74,52 @@ def leaderboard(
             "no board has those."
         )
     with blame(f"Building the boards of {root} failed"):
-        files = _files(boards_of(shown), reported.reported_blocks(root))
+        boards = boards_of(shown)
+        rankings = rankings_of(board for board in boards if board.first.protocol == "strict")
+        files = _files(root, boards, rankings)
+    pages = [root / name for name in files]
+    readmes = [_readme(user_path(readme), rankings, pages)] if readme else []
 
     generated = GeneratedFolder(root, files, overwrite)
     if not check:
         predictions = [Path(str(run.predictions)) for run in results.values()]
         generated.update(inputs=[*results, *predictions, root / reported.FILE, root / _SUITE])
-    elif stale := generated.stale():
+        for each in readmes:
+            each.update()
+    elif stale := [*(each.path for each in readmes if each.is_stale), *generated.stale()]:
+        option = f" --readme {readme}" if readme else ""
         raise CitebenchError(
             f"Stale pages ({len(stale)}): {first_few(map(str, stale))}. "
-            f"Run: citebench leaderboard {root}"
+            f"Run: citebench leaderboard {root}{option}"
         )
-    return [root / name for name in files]
+    return [*pages, *(each.path for each in readmes)]
 
 
-def _files(boards: list[Board], reported_blocks: list[Block]) -> dict[str, str | Drawable]:
+def _readme(path: Path, rankings: list[Ranking], pages: list[Path]) -> Readme:
+    if any(same_file(path, page) for page in pages):
+        raise CitebenchError(f"{path} is a generated page. --readme takes a file of your own.")
+    return Readme(path, as_markdown(summary(rankings)))
+
+
+def _files(root: Path, boards: list[Board], rankings: list[Ranking]) -> dict[str, str | Drawable]:
     """Each page and figure, by its name within the results folder."""
-    index: list[Block] = [site.INTRODUCTION, site.overview(boards, _page_of)]
-    if reported_blocks:
-        index += [Heading(reported.TITLE), *reported_blocks]
-    files: dict[str, str | Drawable] = {"README.md": markdown_page("Leaderboards", index)}
+    front = site.front_page(boards, rankings, _page_of)
+    appendices: dict[str, tuple[str, list[Block]]] = {}
+    files: dict[str, str | Drawable] = {}
+    if trials := searches.search_blocks(root, boards):
+        front.append(Items([Cell("The trials behind the tuned rows", searches.PAGE)]))
+        files[searches.PAGE] = markdown_page(searches.TITLE, trials)
+        appendices[searches.TITLE] = searches.TITLE, trials
+    if reported_blocks := reported.reported_blocks(root):
+        front += [Heading(reported.TITLE), *reported_blocks]
+        appendices["Reported"] = reported.TITLE, reported_blocks
+    files["README.md"] = markdown_page("Leaderboards", front)
+    if rankings:
+        files["overall.csv"] = _csv(map(overall_numbers.numbers, rankings))
+        files["overall-pairs.csv"] = _csv(map(overall_numbers.pairwise_numbers, rankings))
     for on_one_page in group(boards, _page_of).values():
         files |= _within(_folder_of(on_one_page[0]), _board_files(on_one_page))
-    return files | _within("site", site.site_files(boards, reported_blocks))
+    return files | _within("site", site.site_files(boards, rankings, appendices))
 
 
 def _board_files(boards: list[Board]) -> dict[str, str | Drawable]:
@@ -85,14 +130,19 @@ def _board_files(boards: list[Board]) -> dict[str, str | Drawable]:
     for board in boards:
         blocks += views.board_blocks(board)
         latex += f"\n% {plain(board.title)}: {plain(setup(board.first))}\n"
-        latex += tables.ranking(board).latex() + "\n"
-    numbers = pl.concat(map(tables.numbers, boards), how="diagonal_relaxed")
+        latex += tables.board_table(board).latex() + "\n"
     return {
         _PAGE_NAMES[protocol]: markdown_page(boards[0].title, blocks),
         **figure_files(blocks),
-        f"{_TABLE_STEMS[protocol]}.csv": spreadsheet(numbers),
+        f"{_TABLE_STEMS[protocol]}.csv": _csv(map(tables.numbers, boards)),
         f"{_TABLE_STEMS[protocol]}.tex": latex,
     }
+
+
+def _csv(parts: Iterable[pl.DataFrame]) -> str:
+    """Machines differ in a number's last digits, and in the sign of a 0 that it is rounded to."""
+    rounded = pl.col(pl.Float64).round(_CSV_DECIMALS).replace(-0.0, 0.0)
+    return spreadsheet(pl.concat(parts, how="diagonal_relaxed").with_columns(rounded))
 
 
 def _within(folder: str, files: dict[str, str | Drawable]) -> dict[str, str | Drawable]:

@@ -7,7 +7,8 @@ from itertools import count, takewhile
 import polars as pl
 
 from citebench._support.files import digest
-from citebench.reports.boards.board import Board, Row, row_of
+from citebench.reports.boards.board import Board
+from citebench.reports.boards.rows import Row
 from citebench.reports.figures import GREY, Axis, Chart, Dot, Line, predicted_against_true
 from citebench.reports.pages.html import Block, Figure, Heading
 from citebench.reports.pages.tables import Table
@@ -57,7 +58,7 @@ def calibration(board: Board, row: Row, caption: str) -> list[Figure]:
     if counts is None:
         return []
     chart = predicted_against_true(counts["prediction"], counts["truth"])
-    return [Figure(caption, chart, _file(board, "calibration", row_of(row.first)))]
+    return [Figure(caption, chart, _file(board, "calibration", row.key))]
 
 
 def exhibits(board: Board) -> list[Block]:
@@ -65,12 +66,12 @@ def exhibits(board: Board) -> list[Block]:
     blocks: list[Block] = []
     tables: dict[str, dict[str, pl.DataFrame]] = defaultdict(dict)
     for row in board.rows:
-        for title, exhibit in board.task.exhibits(row.first.table()).items():
+        for title, exhibit in board.exhibits[row].items():
             if isinstance(exhibit, pl.DataFrame):
                 tables[title][row.name] = exhibit.head(_MOST_EXHIBIT_ROWS)
             else:
                 caption = f"{title}: {row.name}, seed {row.first.seed}"
-                blocks.append(Figure(caption, exhibit, _file(board, title, row_of(row.first))))
+                blocks.append(Figure(caption, exhibit, _file(board, title, row.key)))
     for title, by_row in tables.items():
         blocks += _side_by_side(title, by_row)
     return blocks

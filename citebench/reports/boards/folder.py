@@ -23,6 +23,9 @@ log = logging.getLogger("citebench")
 MANIFEST = "generated.json"
 # Only a file at one of these places is ever deleted.
 _PLACES = (
+    "overall.csv",
+    "overall-pairs.csv",
+    "searches/README.md",
     "site/*.html",
     "site/figure-*.svg",
     "*/*/README.md",
@@ -33,8 +36,8 @@ _PLACES = (
     "*/*/published.tex",
     "*/*/figure-*.svg",
 )
-# How a generated file begins: HTML, Markdown and SVG; LaTeX; CSV.
-_MARKS = (f"<!-- {GENERATED} -->", f"% {GENERATED}", "setup,rank,model,")
+# How a generated file begins: HTML, Markdown and SVG; LaTeX; the CSV of a board and of a ranking.
+_MARKS = (f"<!-- {GENERATED} -->", f"% {GENERATED}", "setup,rank,model,", "task,corpora,")
 
 
 class _Manifest(BaseModel):

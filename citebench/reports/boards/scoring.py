@@ -15,6 +15,7 @@ from citebench.runs.verification import require_same_scores
 from citebench.tasks import Task
 
 log = logging.getLogger("citebench")
+SO_FAR = "so_far"
 
 
 def installed_task(result: Result) -> type[Task]:
@@ -26,6 +27,22 @@ def installed_task(result: Result) -> type[Task]:
             "or move its results away."
         )
     return task_type(result.task)
+
+
+def tables_of(results: Sequence[Result]) -> dict[str | None, pl.DataFrame]:
+    """The predictions of the `results` of one board, by their paths.
+
+    Those of release 0.1.0 lack the citations so far, and get them from a later run if there is one.
+    """
+    tables = {result.predictions: result.table() for result in results}
+    knowing = [table for table in tables.values() if SO_FAR in table]
+    if len(knowing) in {0, len(tables)}:
+        return tables
+    so_far = knowing[0].select("id", SO_FAR).unique("id")
+    return {
+        path: table if SO_FAR in table else table.join(so_far, "id", "left", maintain_order="left")
+        for path, table in tables.items()
+    }
 
 
 def rescored(task: type[Task], results: Sequence[Result]) -> list[Result]:

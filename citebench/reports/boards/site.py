@@ -5,14 +5,18 @@ from collections.abc import Callable
 from functools import partial
 
 from citebench._support.files import digest
-from citebench.reports.boards import figures, reported, views
-from citebench.reports.boards.board import Board, Row, group
+from citebench.reports.boards import figures, notes, overall_views, views
+from citebench.reports.boards.board import Board
 from citebench.reports.boards.labels import SHORT_HASH, setup
+from citebench.reports.boards.overall import Ranking
+from citebench.reports.boards.rows import Row, group
+from citebench.reports.boards.summary import summary
+from citebench.reports.boards.tables import ModelLink
 from citebench.reports.figures import Drawable
 from citebench.reports.pages.html import Block, Heading, Items, figure_files, html_page
 from citebench.reports.pages.tables import Cell, Table
 
-INTRODUCTION = (
+_INTRODUCTION = (
     "A task cuts a corpus at a year, a model sees only that cut, and citebench scores its "
     "predictions. Every figure here is computed from stored predictions."
 )
@@ -20,22 +24,28 @@ _LONGEST_SLUG = 60
 Placing = tuple[Board, Row]
 
 
-def site_files(boards: list[Board], reported_blocks: list[Block]) -> dict[str, str | Drawable]:
-    """The pages and figures of the `boards`, by file name, and a page of the `reported_blocks`."""
+def site_files(
+    boards: list[Board], rankings: list[Ranking], appendices: dict[str, tuple[str, list[Block]]]
+) -> dict[str, str | Drawable]:
+    """The pages and figures of the `boards` and their `rankings`, by file name.
+
+    `appendices` has the title and the content of further pages, by their name in the menu.
+    """
     by_title = group(boards, lambda board: board.title)
     by_data = group(boards, lambda board: board.first.data)
     placings = [(board, row) for board in boards for row in board.rows]
     by_model = group(placings, lambda placing: placing[1].first.model)
 
     menu = {"citebench": "index.html", "Models": "models.html", "Data sets": "data.html"}
+    front = front_page(boards, rankings, _board_file, partial(_file, "model"))
     pages: dict[str, tuple[str, list[Block]]] = {
-        "index.html": ("Leaderboards", [INTRODUCTION, overview(boards, _board_file)]),
+        "index.html": ("Leaderboards", front),
         "models.html": ("Models", [_models(by_model)]),
         "data.html": ("Data sets", [Items([Cell(name, _file("data", name)) for name in by_data])]),
     }
-    if reported_blocks:
-        menu["Reported"] = "reported.html"
-        pages["reported.html"] = (reported.TITLE, reported_blocks)
+    for name, page in appendices.items():
+        menu[name] = f"{name.lower()}.html"
+        pages[menu[name]] = page
     pages |= {_file("board", title): (title, _board_page(each)) for title, each in by_title.items()}
     pages |= {_file("model", name): (name, _model_page(each)) for name, each in by_model.items()}
     pages |= {_file("data", name): (name, _data_page(each)) for name, each in by_data.items()}
@@ -47,18 +57,30 @@ def site_files(boards: list[Board], reported_blocks: list[Block]) -> dict[str, s
     return files
 
 
-def overview(boards: list[Board], link: Callable[[Board], str]) -> Table:
-    """The `boards`, each with a `link`, its leader, and its best baseline and published model."""
+def front_page(
+    boards: list[Board],
+    rankings: list[Ranking],
+    board_link: Callable[[Board], str],
+    model_link: ModelLink | None = None,
+) -> list[Block]:
+    """The `rankings`, and a list of the `boards`. `board_link` and `model_link` give pages."""
+    blocks: list[Block] = [_INTRODUCTION, *summary(rankings)]
+    for ranking in rankings:
+        blocks += overall_views.ranking_blocks(ranking, model_link)
+    return [*blocks, Heading("Boards"), _overview(boards, board_link)]
+
+
+def _overview(boards: list[Board], link: Callable[[Board], str]) -> Table:
     rows: list[list[str | Cell]] = [
         [
-            Cell(board.title, link(board)),
+            Cell(board.dated_title, link(board)),
             board.metric.label if board.metric else "unranked",
             *(_best(board, kind) for kind in (None, "baseline", "published")),
             str(len(board.rows)),
         ]
         for board in boards
     ]
-    headers = ["Board", "Metric", "Leader", "Best baseline", "Best published model", "Rows"]
+    headers = ["Board", "Metric", "Best score", "Best baseline", "Best published model", "Rows"]
     return Table(headers, rows)
 
 
@@ -97,10 +119,10 @@ def _board_page(boards: list[Board]) -> list[Block]:
     about = Items([Cell(f"About {data}", _file("data", data))])
     blocks: list[Block] = [*views.protocol_warning(boards[0]), about]
     for board in boards:
-        leader = board.rows[0]
+        best = board.rows[0]
         blocks += views.board_blocks(board, partial(_file, "model"))
         blocks += figures.accuracy_against_time(board)
-        blocks += figures.calibration(board, leader, f"Predicted against true: {leader.name}")
+        blocks += figures.calibration(board, best, f"Predicted against true: {best.name}")
     return blocks
 
 
@@ -109,16 +131,23 @@ def _model_page(placings: list[Placing]) -> list[Block]:
     summaries = dict.fromkeys(row.first.model_summary for row in rows if row.first.model_summary)
     headers = ["Board", "Row", "Rank", "Score", "Seconds"]
     blocks: list[Block] = [*summaries, Table(headers, [_standing(*each) for each in placings])]
-    if marks := dict.fromkeys(views.explain_marks(row) for row in rows if row.marks):
-        blocks.append(Items(list(marks)))
+    if remarks := [f"{row.name}: {text}" for row in rows if (text := notes.row_notes(row))]:
+        blocks.append(Items(list(dict.fromkeys(remarks))))
+    # A figure for every row of every board would be most of the site's size and time.
+    by_task = group(placings, lambda placing: placing[0].first.task)
     charts = [
         chart
-        for board, row in placings
-        for chart in figures.calibration(board, row, f"{board.title}: {row.name}")
+        for board, row in (max(own, key=_prominence) for own in by_task.values())
+        for chart in figures.calibration(board, row, f"{board.dated_title}: {row.name}")
     ]
     if charts:
         blocks += [Heading("Predicted against true"), *charts]
     return blocks
+
+
+def _prominence(placing: Placing) -> tuple[bool, int]:
+    board, _ = placing
+    return board.first.protocol == "strict", board.size
 
 
 def _standing(board: Board, row: Row) -> list[str | Cell]:
@@ -126,7 +155,7 @@ def _standing(board: Board, row: Row) -> list[str | Cell]:
     if board.metric:
         rank = f"{board.rows.index(row) + 1} of {len(board.rows)}"
         score = f"{row.score(board.metric.name)} {board.metric.label}"
-    link = Cell(board.title, _board_file(board))
+    link = Cell(board.dated_title, _board_file(board))
     return [link, row.marked_name, rank, score, f"{row.seconds:,.1f}"]
 
 

@@ -1,18 +1,16 @@
 """A board's table, for people and for programs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import polars as pl
 
-from citebench.reports.boards.board import SIGNIFICANT, Board, Row
-from citebench.reports.boards.labels import setup
+from citebench.reports.boards.board import Board
+from citebench.reports.boards.labels import interval_as_text, setup
+from citebench.reports.boards.rows import Row
 from citebench.reports.pages.tables import Cell, Table
 
 ModelLink = Callable[[str], str]
-# Smaller p-values say only how many resamples there were.
-_SMALLEST_P = 0.01
-_CSV_DECIMALS = 6
 
 
 @dataclass(frozen=True)
@@ -21,9 +19,8 @@ class _Column:
     part: str = "total"
 
 
-def ranking(board: Board, link: ModelLink | None = None) -> Table:
+def board_table(board: Board, link: ModelLink | None = None) -> Table:
     """The table of a `board`. `link` gives the page of a model."""
-    p_values = board.p_values(board.rows[0], board.rows[1:])
     columns = _columns(board)
     if board.metric:
         columns = [column for column in columns if column != _Column(board.metric.name)]
@@ -33,9 +30,9 @@ def ranking(board: Board, link: ModelLink | None = None) -> Table:
         cells: list[tuple[str, str | Cell]] = [("Model", model)]
         if board.metric:
             cells = [("#", str(rank)), *cells, (board.metric.label, row.score(board.metric.name))]
-        if interval := board.interval(row):
-            cells.append(("95% interval", "{:.3f} to {:.3f}".format(*interval)))
-            cells.append(("Behind the leader?", _verdict(p_values.get(row))))
+        if board.resampled:
+            cells.append(("95% interval", interval_as_text(board.interval(row))))
+            cells.append(("Differs from #1?", board.pairs.verdict(row, board.rows[0])))
         cells += [(_heading(board, column), _mean_as_text(row, column)) for column in columns]
         cells.append(("Kind", row.first.model_kind))
         cells.append(("Seeds", str(len(row.runs))))
@@ -43,12 +40,16 @@ def ranking(board: Board, link: ModelLink | None = None) -> Table:
         if board.first.years:
             cells.append(("Cuts", str(row.first.training_cuts)))
         rows.append(cells)
+    return table_of(rows)
+
+
+def table_of(rows: Sequence[Sequence[tuple[str, str | Cell]]]) -> Table:
+    """A table of some `rows`, in which each cell comes with its heading."""
     return Table([heading for heading, _ in rows[0]], [[cell for _, cell in row] for row in rows])
 
 
 def numbers(board: Board) -> pl.DataFrame:
     """The table of a `board` for a program to read, with a column for each number."""
-    p_values = board.p_values(board.rows[0], board.rows[1:])
     columns = _columns(board)
     rows = []
     for rank, row in enumerate(board.rows, 1):
@@ -63,11 +64,12 @@ def numbers(board: Board) -> pl.DataFrame:
             "spread": row.spread(board.metric.name) if board.metric else None,
             "low": low,
             "high": high,
-            "p_against_leader": p_values.get(row),
+            "p_against_leader": board.pairs.p_value(row, board.rows[0]),
             "seeds": len(row.runs),
             "cuts": row.first.training_cuts,
             "seconds": row.seconds,
             "trials": row.first.trials,
+            "whole_counts": row.first.whole_counts,
             "reduced_budget": row.first.reduced_budget,
             "pretrained": row.first.pretrained,
         }
@@ -77,8 +79,7 @@ def numbers(board: Board) -> pl.DataFrame:
             is_taken = name in before or name in after
             means[f"{name}_total" if is_taken else name] = row.mean(column.metric, column.part)
         rows.append(before | means | after)
-    table = pl.DataFrame(rows, infer_schema_length=None)
-    return table.with_columns(pl.col(pl.Float64).round(_CSV_DECIMALS))
+    return pl.DataFrame(rows, infer_schema_length=None)
 
 
 def _columns(board: Board) -> list[_Column]:
@@ -113,11 +114,3 @@ def _mean_as_text(row: Row, column: _Column) -> str:
     if all(isinstance(value, int) for value in row.values(column.metric, column.part)):
         return f"{round(mean, 2):.10g}"
     return f"{mean:.4f}"
-
-
-def _verdict(p_value: float | None) -> str:
-    if p_value is None:
-        return "leader"
-    answer = "yes" if p_value < SIGNIFICANT else "not clearly"
-    level = f"p < {_SMALLEST_P}" if p_value < _SMALLEST_P else f"p = {p_value:.2g}"
-    return f"{answer}, {level}"

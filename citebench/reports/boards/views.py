@@ -1,10 +1,10 @@
 """What a page shows of a board, in whatever format."""
 
 from citebench.errors import count_of
-from citebench.reports.boards import figures
-from citebench.reports.boards.board import PRETRAINED, REDUCED_BUDGET, Board, Row
-from citebench.reports.boards.labels import setup
-from citebench.reports.boards.tables import ModelLink, ranking
+from citebench.reports.boards import figures, notes, windows
+from citebench.reports.boards.board import Board
+from citebench.reports.boards.labels import listed, setup
+from citebench.reports.boards.tables import ModelLink, board_table
 from citebench.reports.pages.html import Block, Heading, Items
 
 
@@ -21,28 +21,22 @@ def protocol_warning(board: Board) -> list[Block]:
 def board_blocks(board: Board, link: ModelLink | None = None) -> list[Block]:
     """The table of a `board`, with all that a reader needs. `link` gives the page of a model."""
     first = board.first
-    size = count_of(int(first.metrics["total"]["n"] or 0), "prediction")
+    size = count_of(board.size, "prediction")
     facts = f"{size}; task version {first.task_version}; data {first.fingerprint}."
     blocks: list[Block] = [
         Heading(setup(first).capitalize()),
         " ".join([facts, *first.remarks]),
-        ranking(board, link),
+        board_table(board, link),
         _legend(board),
+        *board.pairs.about_the_best(),
         *_beaten_by_baselines(board),
+        " ".join(
+            [*notes.terms([row.first for row in board.rows]), notes.about_seconds(board.rows)]
+        ),
     ]
-    if marks := [f"{row.name}: {explain_marks(row)}" for row in board.rows if row.marks]:
-        blocks.append(Items(marks))
+    if remarks := [f"{row.name}: {text}" for row in board.rows if (text := notes.row_notes(row))]:
+        blocks.append(Items(remarks))
     return [*blocks, *figures.score_by_series(board), *figures.exhibits(board)]
-
-
-def explain_marks(row: Row) -> str:
-    """A sentence for each of the marks of a `row`."""
-    run = row.first
-    sentences = {
-        REDUCED_BUDGET: f"Reduced budget: {run.reduced_budget}.",
-        PRETRAINED: f"Uses the pretrained {run.pretrained}, which may have seen later years.",
-    }
-    return " ".join(f"{mark} {sentences[mark]}" for mark in row.marks)
 
 
 def _legend(board: Board) -> str:
@@ -53,19 +47,23 @@ def _legend(board: Board) -> str:
         f"Ranked by {board.metric.label} ({direction} is better); "
         "± is the standard deviation over seeds."
     )
-    if board.interval(board.rows[0]) is None:
+    if not board.resampled:
         return legend
     return (
-        f"{legend} The interval and the paired test against the leader resample papers and seeds; "
-        "p is Holm-corrected."
+        f"{legend} Intervals and paired tests allow for papers, and for seeds where a row has "
+        "several. They speak of this window alone. p is corrected for the false discovery rate "
+        "among all pairs of rows."
     )
 
 
 def _beaten_by_baselines(board: Board) -> list[str]:
+    """For the best baseline and for the naive one, the other models that the test puts below."""
     baselines = [row for row in board.rows if row.first.model_kind == "baseline"]
     others = [row for row in board.rows if row not in baselines]
+    naive = windows.baseline_of([board])
     return [
-        f"The baseline {baseline.name} beats {', '.join(beaten)}."
+        f"The baseline {baseline.name} beats {listed(beaten)}."
         for baseline in baselines
-        if (beaten := [row.name for row in others if board.loss(baseline) < board.loss(row)])
+        if baseline is baselines[0] or baseline.key == naive
+        if (beaten := [row.name for row in others if board.pairs.beats(baseline, row)])
     ]

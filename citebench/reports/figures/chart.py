@@ -9,6 +9,8 @@ from citebench.tasks.exhibits import GroupedLines
 # Okabe and Ito's colours, which readers with colour blindness can tell apart, and a grey.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#888888")
 GREY = len(COLOURS) - 1
+# What a file of one figure says of its origin.
+CREATOR = "A figure of citebench"
 
 
 @dataclass(frozen=True)
@@ -23,11 +25,14 @@ class Axis:
         `linear`; `whole` for years or steps; `log`; or `counts`, which is like `log` but has a 0.
     from_zero
         Whether it reaches 0 even if no value does.
+    labels
+        For an axis of categories: the names of those at 0, 1, 2 and so on.
     """
 
     title: str
     scale: Literal["linear", "whole", "log", "counts"] = "linear"
     from_zero: bool = False
+    labels: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -95,4 +100,14 @@ class Chart:
     dots: Sequence[Dot] = ()
 
 
-Drawable = Chart | GroupedLines
+@dataclass(frozen=True)
+class Panels:
+    """Some `charts` of lines, each under its title, with one legend. It is sized for a paper.
+
+    Lines of one name must have one colour.
+    """
+
+    charts: Sequence[tuple[str, Chart]]
+
+
+Drawable = Chart | Panels | GroupedLines

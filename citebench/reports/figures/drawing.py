@@ -1,6 +1,6 @@
 """Draws figures with Matplotlib, without pyplot. Lengths are in inches.
 
-The margins are fixed, because a layout engine would draw every figure twice.
+The margins of a site's many figures are fixed, because a layout engine draws each figure twice.
 """
 
 import warnings
@@ -18,7 +18,16 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from citebench.reports.figures.chart import COLOURS, Axis, Chart, Dot, Drawable, Line
+from citebench.reports.figures.chart import (
+    COLOURS,
+    CREATOR,
+    Axis,
+    Chart,
+    Dot,
+    Drawable,
+    Line,
+    Panels,
+)
 from citebench.reports.pages.tables import plain
 from citebench.tasks.exhibits import GroupedLines
 
@@ -41,7 +50,11 @@ _STYLE = {
     "legend.frameon": False,
     "legend.fontsize": 9,
 }
-_NO_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+# Without a date, the same figure makes the same file.
+_METADATA: dict[str, dict[str, str | None]] = {
+    "svg": {"Date": None},
+    "pdf": {"CreationDate": None, "Creator": CREATOR},
+}
 
 _WIDTH = 6.0
 _LEFT = 1.0
@@ -64,6 +77,18 @@ _PANEL_CHARACTERS = 26
 _GROUP_HEADING = 0.35
 _MOST_IN_A_GROUP = 30
 
+# A paper's column and its page, and type that is a little smaller than its text.
+_COLUMN_WIDTH = 3.4
+_PAGE_WIDTH = 7.0
+_CHART_HEIGHT = 2.2
+_PAPER_POINTS = 8
+_CHARACTERS_IN_AN_INCH = 14
+_LEGEND_HANDLE_CHARACTERS = 6
+_MARKER_POINTS = 3.5
+_MOST_MARKED_POINTS = 30
+# With these, lines can be told apart in black and white.
+_MARKERS = "osD^vPX*"
+
 LegendEntry = tuple[Artist, str]
 
 
@@ -74,8 +99,7 @@ def draw(figure: Drawable, format: str) -> bytes:
         if format == "svg":
             # The viewer draws the text, with fonts of its own.
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
-        canvas = draw_chart(figure) if isinstance(figure, Chart) else draw_groups(figure)
-        canvas.savefig(content, format=format, metadata=_NO_DATE.get(format))
+        _canvas_of(figure).savefig(content, format=format, metadata=_METADATA.get(format))
     return content.getvalue()
 
 
@@ -100,6 +124,40 @@ def draw_chart(chart: Chart) -> Figure:
         bottom=(_BELOW_PLOT + legend_height) / height,
     )
     return canvas
+
+
+def draw_panels(figure: Panels) -> Figure:
+    """A Matplotlib figure with the charts of the `figure` in a grid, and their legend below."""
+    rows = ceil(len(figure.charts) / _PANELS_IN_A_ROW)
+    columns = ceil(len(figure.charts) / rows)
+    canvas = Figure(layout="constrained")
+    handles = {}
+    for number, (title, chart) in enumerate(figure.charts, 1):
+        axes = canvas.add_subplot(rows, columns, number)
+        for place, line in enumerate(chart.lines):
+            (handles[line.name], _), *_ = _add_line(axes, line, place, marked=True)
+        _set_axis(axes, "x", chart.across, _MOST_TICKS - columns)
+        _set_axis(axes, "y", chart.up)
+        if chart.up.scale == "linear":  # with equally many decimals, as 0.8, 1.0 and 1.2
+            axes.yaxis.set_major_formatter(ticker.ScalarFormatter(useOffset=False))
+        axes.set_title(plain(title), size=_PAPER_POINTS, weight="bold")
+        axes.tick_params(labelsize=_PAPER_POINTS - 1)
+        axes.xaxis.label.set_fontsize(_PAPER_POINTS)
+        axes.yaxis.label.set_fontsize(_PAPER_POINTS)
+
+    width = _COLUMN_WIDTH if columns == 1 else _PAGE_WIDTH
+    longest = max(map(len, handles)) + _LEGEND_HANDLE_CHARACTERS
+    across = max(1, int(width * _CHARACTERS_IN_AN_INCH / longest))
+    entries = [(handle, name) for name, handle in handles.items()]
+    _legend(canvas, entries, loc="outside lower center", ncols=across, fontsize=_PAPER_POINTS)
+    canvas.set_size_inches(width, rows * _CHART_HEIGHT + _LEGEND_ROW * ceil(len(entries) / across))
+    return canvas
+
+
+def _canvas_of(figure: Drawable) -> Figure:
+    if isinstance(figure, Chart):
+        return draw_chart(figure)
+    return draw_panels(figure) if isinstance(figure, Panels) else draw_groups(figure)
 
 
 def draw_groups(figure: GroupedLines) -> Figure:
@@ -140,7 +198,7 @@ def _add_panel(axes: Axes, name: str, left: float, bottom: float, width: float) 
     axes.text(left, top, _shortened(name, _PANEL_CHARACTERS), size=_SMALL_PRINT, va="bottom")
 
 
-def _add_line(axes: Axes, line: Line, place: int) -> list[LegendEntry]:
+def _add_line(axes: Axes, line: Line, place: int, *, marked: bool = False) -> list[LegendEntry]:
     number = place if line.colour is None else line.colour
     stroke = _STROKES[number // len(COLOURS) % len(_STROKES)]
     is_one_point = len(line.x) == 1
@@ -151,6 +209,8 @@ def _add_line(axes: Axes, line: Line, place: int) -> list[LegendEntry]:
         linestyle="dashed" if line.dashed else stroke,
         marker="o" if is_one_point else "",
     )
+    if marked and len(line.x) <= _MOST_MARKED_POINTS:
+        drawn.set(marker=_MARKERS[number % len(_MARKERS)], markersize=_MARKER_POINTS)
     if line.band is None:
         return [(drawn, line.name)]
     # Around one point a band has no area, so its edge must show it.
@@ -179,16 +239,20 @@ def _add_legend(canvas: Figure, entries: list[LegendEntry]) -> float:
     """Returns the height that the legend takes."""
     if not entries:
         return 0
+    columns = 2 if max(len(name) for _, name in entries) < _LEGEND_CHARACTERS / 2 else 1
+    _legend(canvas, entries, loc="lower center", ncols=columns)
+    return _LEGEND_ROW * ceil(len(entries) / columns) + _MARGIN / 2
+
+
+def _legend(canvas: Figure, entries: list[LegendEntry], **placing: Any) -> None:
     handles, names = zip(*entries, strict=True)
-    columns = 2 if max(map(len, names)) < _LEGEND_CHARACTERS / 2 else 1
-    legend = canvas.legend(handles, [" "] * len(names), loc="lower center", ncols=columns)
+    legend = canvas.legend(handles, [" "] * len(names), **placing)
     # Named afterwards, since some Matplotlib versions leave out a name that begins with `_`.
     for text, name in zip(legend.get_texts(), names, strict=True):
         text.set_text(_shortened(name, _LEGEND_CHARACTERS))
-    return _LEGEND_ROW * ceil(len(names) / columns) + _MARGIN / 2
 
 
-def _set_axis(axes: Axes, side: str, axis: Axis) -> None:
+def _set_axis(axes: Axes, side: str, axis: Axis, most_ticks: int = _MOST_TICKS) -> None:
     """Give the `x` or `y` `side` its title, scale, ends and ticks."""
     drawn = getattr(axes, f"{side}axis")
     drawn.set_label_text(plain(axis.title))
@@ -208,8 +272,10 @@ def _set_axis(axes: Axes, side: str, axis: Axis) -> None:
 
     drawn.set_minor_locator(ticker.NullLocator())
     drawn.set_major_formatter("{x:.0f}" if axis.scale == "whole" else "{x:,.10g}")
-    if axis.scale == "whole":
-        drawn.set_major_locator(ticker.MaxNLocator(_MOST_TICKS, integer=True, min_n_ticks=1))
+    if axis.labels:
+        drawn.set_ticks(range(len(axis.labels)), axis.labels)
+    elif axis.scale == "whole":
+        drawn.set_major_locator(ticker.MaxNLocator(most_ticks, integer=True, min_n_ticks=1))
     elif axis.scale == "counts":
         drawn.set_major_locator(ticker.FixedLocator(_round_counts(high)))
 

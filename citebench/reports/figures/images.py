@@ -8,7 +8,7 @@ from typing import Literal
 from lxml import etree
 
 from citebench._support.files import digest
-from citebench.reports.figures.chart import Chart, Drawable
+from citebench.reports.figures.chart import Chart, Drawable, Panels
 from citebench.reports.pages.tables import plain
 
 # Raise it when the same data should look different, so that stored figures are drawn again.
@@ -71,6 +71,8 @@ def _prefix_ids(svg: etree._Element, prefix: str) -> None:
 def _description(figure: Drawable) -> str:
     if isinstance(figure, Chart):
         return f"{figure.up.title} by {figure.across.title}"
+    if isinstance(figure, Panels):
+        return "; ".join(dict.fromkeys(_description(chart) for _, chart in figure.charts))
     return f"{figure.up} by {figure.across}"
 
 

@@ -60,8 +60,12 @@ def html_page(title: str, blocks: Sequence[Block], links: Mapping[str, str] | No
 
 def markdown_page(title: str, blocks: Sequence[Block]) -> str:
     """A Markdown page with this `title` and these `blocks`."""
-    parts = [f"<!-- {GENERATED} -->", f"# {markdown(title)}", *map(_as_markdown, blocks)]
-    return "\n\n".join(parts) + "\n"
+    return f"<!-- {GENERATED} -->\n\n# {markdown(title)}\n\n{as_markdown(blocks)}\n"
+
+
+def as_markdown(blocks: Sequence[Block]) -> str:
+    """The `blocks` as a part of a Markdown page."""
+    return "\n\n".join(map(_block_as_markdown, blocks))
 
 
 def figure_files(blocks: Sequence[Block]) -> dict[str, Drawable]:
@@ -81,7 +85,7 @@ def _template() -> Template:
     return templates.get_template("page.html", globals={"svg_of": svg_of})
 
 
-def _as_markdown(block: Block) -> str:
+def _block_as_markdown(block: Block) -> str:
     match block:
         case Heading(text):
             return f"## {markdown(text)}"

@@ -23,6 +23,7 @@ _LATEX = {
     "†": r"$^\dagger$",
     "‡": r"$^\ddagger$",
 } | {character: f"\\{character}" for character in "&%$#_{}"}
+_MINUS = r"(?<![^\s(])-(?=\d)"
 # An underscore within a word is no emphasis.
 _MARKDOWN = r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])"
 _FORMULA = r"^(\s*[=+@-]|[\t\r])"
@@ -117,7 +118,7 @@ def markdown(text: str) -> str:
 
 def latex(text: str) -> str:
     """The `text` as one line, with nothing in it that is a command of LaTeX."""
-    return plain(text).translate(str.maketrans(_LATEX))
+    return re.sub(_MINUS, "$-$", plain(text).translate(str.maketrans(_LATEX)))
 
 
 def spreadsheet(table: pl.DataFrame) -> str:

@@ -3,9 +3,12 @@ import shutil
 import numpy as np
 import polars as pl
 import pytest
+from scipy import stats
 
 import citebench
 from citebench import Metric
+from citebench.metrics.bootstrap import resampled_means
+from citebench.reports.boards.pairs import Pairs
 from tests.reports.boards.toy import FOLDER, MISS, Toy, board_csv, read, store
 
 pytestmark = pytest.mark.usefixtures("drawn")
@@ -22,7 +25,30 @@ def test_rows_are_ranked_and_seeds_are_averaged():
     page = read(FOLDER / "README.md")
     assert "0.6000 ± 0.1414" in page
     assert "Ranked by Mean gap (lower is better)" in page
-    assert "The baseline steady beats erratic." in page
+    assert "steady has the best score, but the test cannot tell it from erratic." in page
+    assert "beats" not in page
+    assert "leader" not in page
+
+
+def test_only_the_test_makes_a_leader():
+    store("steady", 0.55, model_kind="baseline")
+    store("worse", 0.6, model_kind="published")
+    citebench.leaderboard()
+    page = read(FOLDER / "README.md")
+    assert "steady is the leader: it beats every other row." in page
+    assert "The baseline steady beats worse." in page
+
+
+@pytest.mark.slow
+def test_among_many_equal_models_the_best_is_rarely_said_to_beat_the_worst():
+    """The two are picked by their scores, so a correction for the rows alone would not do."""
+    random, claims = np.random.default_rng(0), 0
+    for _ in range(300):
+        scores = resampled_means(random.exponential(size=(12, 30)), np.ones((12, 30)))
+        rows = sorted(scores, key=lambda score: score.value)
+        pairs = Pairs(rows, lambda first, second: (first - second).estimate())
+        claims += pairs.beats(rows[0], rows[-1])
+    assert claims / 300 < 0.05
 
 
 def test_a_baseline_does_not_beat_its_equal():
@@ -63,15 +89,22 @@ def test_a_mean_over_the_papers_that_a_model_picks_gets_its_own_interval(monkeyp
     assert board_csv().select("gap", "low", "high").rows() == [(1, 1, 1), (2, 2, 2)]
 
 
-def test_a_metric_that_is_no_mean_ranks_without_intervals_or_tests(monkeypatch):
+def test_a_metric_that_is_no_mean_ranks_with_intervals_and_tests(monkeypatch):
     monkeypatch.setattr(Toy, "ranked_by", "worst")
     store("even", 2)
     store("mostly-exact", [1.0, 2.0, 3.0, 7.0])
     board = board_csv()
     assert board["model"].to_list() == ["even", "mostly-exact"]
-    assert board["low"].is_null().all()
-    assert board["p_against_leader"].is_null().all()
-    assert "interval" not in read(FOLDER / "README.md")
+    assert board["low"][0] == board["high"][0] == 2
+    # Without each paper in turn the difference is 1, 1, 1 and -2: its standard error is 2.25.
+    assert board["p_against_leader"][1] == pytest.approx(2 * stats.t.sf(1 / 2.25, 3), abs=0.02)
+
+
+def test_one_paper_gets_no_interval_and_no_leader():
+    store("a", 1, truth=[1.0])
+    store("b", 2, truth=[1.0])
+    assert board_csv()["low"].is_null().all()
+    assert "leader" not in read(FOLDER / "README.md")
 
 
 def test_a_metric_may_share_its_name_with_a_column_of_the_board(monkeypatch):

@@ -1,4 +1,6 @@
-from citebench.reports.boards.labels import row_name, setup
+import pytest
+
+from citebench.reports.boards.labels import distinct_names, row_name, setup
 from tests.reports.boards.toy import store
 
 
@@ -16,6 +18,20 @@ def test_a_validation_says_which_year_it_scores():
     )
 
 
-def test_a_row_is_named_with_its_settings_and_trials():
-    result = store("a", 1, changed_settings={"layers": [8, 4]}, trials=6)
-    assert row_name(result) == "a (layers=8,4, best of 6)"
+@pytest.mark.parametrize(
+    ("fields", "name"),
+    [
+        ({}, "a (layers=8,4)"),
+        ({"whole_counts": True}, "a (layers=8,4, whole counts)"),
+        ({"variant": "wide"}, "a (wide)"),
+        ({"trials": 6, "whole_counts": True}, "a (best of 6)"),
+        ({"trials": 6, "variant": "wide"}, "a (wide, best of 6)"),
+    ],
+)
+def test_the_name_of_a_row(fields, name):
+    assert row_name(store("a", 1, changed_settings={"layers": [8, 4]}, **fields)) == name
+
+
+def test_two_tuned_rows_are_told_apart_by_their_settings():
+    runs = [store("a", 1, trials=6, whole_counts=rounds) for rounds in (False, True)]
+    assert distinct_names(runs) == ["a (best of 6)", "a (whole counts, best of 6)"]

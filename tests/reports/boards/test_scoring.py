@@ -5,7 +5,7 @@ import pytest
 
 import citebench
 from citebench import CitebenchError
-from tests.reports.boards.toy import board_csv, edit, record_of, store
+from tests.reports.boards.toy import board_csv, compared, edit, record_of, store
 
 pytestmark = pytest.mark.usefixtures("drawn")
 FLATTERING = {"total": {"n": 4, "gap": 0.01, "hits": 0.99, "worst": 0.01}}
@@ -25,7 +25,7 @@ def test_edited_metrics_change_no_page_and_are_named(caplog):
 def test_compare_scores_the_predictions_too(caplog):
     store("good", 1)
     edit(store("bad", 2), metrics=FLATTERING)
-    assert citebench.compare(["good", "bad"], format="csv") == "Model,set\ngood,1.000\nbad,2.000*"
+    assert compared("good", "bad")["set"].to_list() == [1, 2]
     assert "Its gap for total is 0.01" in caplog.text
 
 
@@ -48,6 +48,20 @@ def test_runs_with_different_truths_make_no_board(truth):
     with pytest.raises(CitebenchError, match="different targets or truths") as error:
         citebench.leaderboard()
     assert cheat.predictions in str(error.value)
+
+
+def test_a_result_without_citations_so_far_gets_its_slices_from_a_later_one(real):
+    old = citebench.run("impact", "persistence", real)
+    table = old.table()
+    table.drop("so_far").write_parquet(old.predictions)
+    citebench.leaderboard()
+    assert "male_uncited" not in pl.read_csv("results/impact/corpus/board.csv").columns
+    citebench.run("impact", "mean", real)
+    citebench.leaderboard()
+    row = pl.read_csv("results/impact/corpus/board.csv").filter(model="persistence")
+    # Persistence predicts 0 for a paper that was never cited.
+    expected = table.filter(so_far=0)["truth"].log1p().mean()
+    assert row["male_uncited"].item() == pytest.approx(expected, abs=1e-6)
 
 
 def test_the_order_of_stored_rows_is_no_difference():
@@ -83,4 +97,4 @@ def test_such_a_task_does_not_stop_a_comparison_of_other_models():
     store("a", 1)
     store("b", 1)
     store("c", 1, task="gone")
-    assert citebench.compare(["a", "b"], format="csv") == "Model,set\na,1.000\nb,1.000"
+    assert compared("a", "b")["set"].to_list() == [1, 1]

@@ -76,7 +76,7 @@ def test_every_page_fits_a_phone_and_shows_its_figures(site, phone):
 @pytest.mark.slow
 def test_a_visitor_sorts_a_board_and_follows_a_model(site, phone):
     phone.get((site / "index.html").as_uri())
-    phone.find_element("link text", "impact on corpus").click()
+    phone.find_element("partial link text", "impact on corpus").click()
     assert len(phone.find_elements("css selector", "figure img")) == 2
     best_first = scores(phone)
     assert best_first == sorted(best_first)

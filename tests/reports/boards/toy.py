@@ -24,14 +24,15 @@ WORST = Metric(
 class Toy(citebench.Task):
     metrics = (GAP, HITS, WORST)
     ranked_by = "gap"
+    baseline = "naive"
 
 
-def store(model, predictions, *, truth=TRUTH, out="results", **fields):
+def store(model, predictions, *, truth=TRUTH, out="results", columns=(), **fields):
     """Stores a run of `model`. `predictions` is a list, or one number to add to each truth."""
     if not isinstance(predictions, list):
         predictions = [value + predictions for value in truth]
     ids = [f"p{number}" for number in range(len(truth))]
-    table = pl.DataFrame({"id": ids, "truth": truth, "prediction": predictions})
+    table = pl.DataFrame({"id": ids, "truth": truth, "prediction": predictions} | dict(columns))
     defaults = {
         "task": "toy",
         "data": "set",
@@ -49,6 +50,12 @@ def store(model, predictions, *, truth=TRUTH, out="results", **fields):
     return Result(model=model, **defaults | fields).holding(table).store(Path(out)).holding(None)
 
 
+def store_errors(model, **misses):
+    """Stores a run of `model` on each data set, which misses each truth by so much."""
+    for data, miss in misses.items():
+        store(model, miss, data=data)
+
+
 def record_of(result):
     return Path(result.predictions).with_suffix(".json")
 
@@ -61,6 +68,16 @@ def edit(result, **fields):
 
 def read(path):
     return Path(path).read_text(encoding="utf-8")
+
+
+def overall():
+    """The rows of overall.csv, by name."""
+    citebench.leaderboard()
+    return {row["model"]: row for row in pl.read_csv("results/overall.csv").rows(named=True)}
+
+
+def compared(*models, **options):
+    return pl.read_csv(citebench.compare(models, format="csv", **options).encode())
 
 
 def board_csv():

@@ -1,7 +1,7 @@
 import numpy as np
 
-from citebench.reports.figures import Axis, Band, Chart, Dot, Line
-from citebench.reports.figures.drawing import draw_chart, draw_groups
+from citebench.reports.figures import Axis, Band, Chart, Dot, Line, Panels
+from citebench.reports.figures.drawing import draw_chart, draw_groups, draw_panels
 from citebench.tasks.exhibits import GroupedLines
 
 
@@ -52,6 +52,21 @@ def test_years_are_whole_and_have_no_comma():
 def test_counts_have_round_ticks():
     axes = axes_of(Line([0, 40], [0, 1]), across=Axis("x", "counts", from_zero=True))
     assert axes.get_xticks().tolist() == [0, 1, 3, 10, 30]
+
+
+def test_panels_share_one_legend_and_name_their_categories():
+    across = Axis("x", labels=["young", "old"])
+    lines = [Line([0, 1], [1, 2], name, colour=colour) for colour, name in enumerate("ab")]
+    charts = [
+        ("one", Chart(across, Axis("y"), lines)),
+        ("two", Chart(across, Axis("y"), lines[1:])),
+    ]
+    canvas = draw_panels(Panels(charts))
+    one, two = canvas.axes
+    assert two.get_title() == "two"
+    assert [label.get_text() for label in two.get_xticklabels()] == ["young", "old"]
+    assert [text.get_text() for text in canvas.legends[0].get_texts()] == ["a", "b"]
+    assert two.lines[0].get_marker() == one.lines[1].get_marker() != one.lines[0].get_marker()
 
 
 def test_a_large_group_says_that_it_is_sampled():

@@ -1,0 +1,73 @@
+"""The few lines that sum up all overall rankings."""
+
+from collections.abc import Sequence
+
+from citebench.errors import count_of
+from citebench.reports.boards import notes
+from citebench.reports.boards.entries import Entry
+from citebench.reports.boards.labels import listed
+from citebench.reports.boards.overall import Ranking
+from citebench.reports.boards.overall_views import SKILL, score_of
+from citebench.reports.boards.tables import table_of
+from citebench.reports.boards.windows import ALL_DATA
+from citebench.reports.pages.html import Block
+from citebench.reports.pages.tables import Cell
+
+_KINDS = {
+    "original": "Best new design",
+    "published": "Best published model",
+    "baseline": "Best baseline",
+}
+_TEST = (
+    '"Beats" means p < 0.05 in a paired test across corpora, corrected for the false discovery '
+    "rate among all pairs of a ranking. Where there is one corpus, it speaks of that one alone."
+)
+
+
+def summary(rankings: Sequence[Ranking]) -> list[Block]:
+    """One table of the best rows of each kind in the `rankings`, with what it takes to read it."""
+    filled = [ranking for ranking in rankings if ranking.ranked]
+    if not filled:
+        return []
+    runs = [entry.first for ranking in filled for entry in ranking.ranked]
+    table = table_of([_summary_row(ranking) for ranking in filled])
+    marks = [notes.MARKS] if any(each.marks for one in filled for each in one.ranked) else []
+    return [table, " ".join([SKILL, _TEST, *notes.terms(runs), *marks])]
+
+
+def _summary_row(ranking: Ranking) -> list[tuple[str, str | Cell]]:
+    first, metric = ranking.ranked[0], ranking.metric
+    corpora = list(ranking.by_corpus)
+    kind_of_corpora = "" if ranking.corpora == ALL_DATA else ranking.corpora
+    data = f"{len(corpora)} corpora {kind_of_corpora}".strip() if corpora[1:] else corpora[0]
+    is_skill = ranking.has_skill(metric)
+    arrow = "↓" if metric.lower_is_better and not is_skill else "↑"
+    cells: list[tuple[str, str | Cell]] = [
+        ("Task", ranking.task),
+        ("Data", f"{data}, {count_of(len(ranking.windows), 'window')}"),
+        ("Score", f"{score_of(ranking, first, metric)[0]} {arrow}"),
+    ]
+    best_of_kind = {_kind(entry): entry for entry in reversed(ranking.ranked)}
+    for kind, heading in _KINDS.items():
+        entry = best_of_kind.get(kind)
+        text = f"{score_of(ranking, entry, metric)[1]} {entry.marked_name}" if entry else ""
+        cells.append((heading, text))
+    rivals = [entry for entry in ranking.ranked[1:] if entry in best_of_kind.values()]
+    return [*cells, ("What the test says", _verdict(ranking, first, rivals))]
+
+
+def _kind(entry: Entry) -> str:
+    """A variant of a published model is not its authors' work."""
+    return entry.first.model_kind if entry.first.model_kind in _KINDS else "original"
+
+
+def _verdict(ranking: Ranking, first: Entry, rivals: list[Entry]) -> str:
+    sentences = ranking.pairs.about(first, rivals)
+    only_here = [
+        rival.name
+        for rival in rivals
+        if ranking.fixed_pairs.beats(first, rival) and not ranking.pairs.beats(first, rival)
+    ]
+    if only_here:
+        sentences.append(f"On these windows alone, its gap to {listed(only_here)} is significant.")
+    return " ".join(sentences)
