@@ -13,6 +13,15 @@ _OPENALEX_HEADERS = (
     ["Work ID", "Citation count"],
     ["Work ID", "Author IDs"],
 )
+_SCOPUS_HEADERS = (
+    ["EID", "Title", "Year"],
+    ["EID", "Source title"],
+    ["Author(s) ID", "Title", "Year"],
+    ["Source title", "Page start", "Title", "Year"],
+    ["Source title", "Cited by", "Link", "Year"],
+    ["来源出版物名称", "年份"],
+    ["Название источника", "Год"],
+)
 _TABLES = "citebench.data.formats.sheets:chunks"
 # After any comments, lines of two cells that each have a digit.
 _CELL = r"(?=[^\s,;]*\d)[^\s,;]++"
@@ -60,6 +69,36 @@ def _table(name: str, label: str, *headers: list[str]) -> FormatSpec:
     signatures = [Signature(label, columns=columns, yearly=True) for columns in headers]
     summary = label[0].upper() + label[1:]
     return FormatSpec(name, _TABLES, summary, streams=True, signatures=signatures)
+
+
+def _vendors_formats() -> list[FormatSpec]:
+    """One reader takes them all, so references are resolved across the files of all."""
+    scopus = [Signature("a Scopus export", columns=columns) for columns in _SCOPUS_HEADERS]
+    wos = [
+        Signature("Web of Science plain text", pattern=r"\AFN .*\nVR |^PT [A-Z] *\n[A-Z]\w "),
+        Signature("Web of Science tab-delimited", columns=["PT", "AU", "TI"], pattern="\t"),
+        Signature("a table of Web of Science's tags", columns=["AU", "TI", "PY"]),
+        Signature("a Web of Science sheet", columns=["Article Title", "UT (Unique WOS ID)"]),
+        Signature("a Web of Science sheet", columns=["Article Title", "Cited References"]),
+        Signature(
+            "a Web of Science citation report",
+            columns=["Title", "Total Citations", "Average per Year"],
+            yearly=True,
+        ),
+    ]
+    ris = [Signature("RIS", pattern=r"^TY  ?- .*\n+[A-Z]\w  ?-")]
+    bibtex = [Signature("BibTeX", pattern=r"^[ \t]*+@\w++[ \t]*+[{(][^=\n]{,200},\s*+[\w-]++\s*+=")]
+    formats = [
+        ("scopus", "Scopus's CSV export", scopus),
+        ("wos", "Web of Science's plain text, tables and citation report", wos),
+        ("ris", "RIS, with the references that Scopus puts there", ris),
+        ("bibtex", "BibTeX, with the references of Scopus and Web of Science", bibtex),
+    ]
+    target = "citebench.data.formats.vendors:chunks"
+    return [
+        FormatSpec(name, target, summary, streams=True, signatures=signatures)
+        for name, summary, signatures in formats
+    ]
 
 
 @hookimpl
@@ -172,6 +211,7 @@ def register_formats() -> list[FormatSpec]:
                 Signature("AMiner's text", pattern=r"\A[\d\s]*+#(?:\*|index)"),
             ],
         ),
+        *_vendors_formats(),
         FormatSpec("vispub", "citebench.data.formats.vispub:read", "The files of vispubdata.org"),
         FormatSpec(
             "hepth",

@@ -1,0 +1,33 @@
+"""What the user is told about an import's references."""
+
+from collections.abc import Iterable
+
+from citebench.data.formats.vendors.collection import Collection
+from citebench.data.formats.vendors.records import SCOPUS, WEB_OF_SCIENCE
+from citebench.errors import first_few
+
+_HOW_TO_EXPORT = {
+    SCOPUS: "In Scopus, export as CSV, and tick Include references.",
+    WEB_OF_SCIENCE: (
+        "In Web of Science, export a plain text file with Full Record and Cited References, or "
+        "the citation report."
+    ),
+}
+
+
+def on_references(collection: Collection, vendors: Iterable[str], links: int) -> list[str]:
+    """Why a `collection` from these `vendors` has no `links`, or which of its files add none."""
+    advice = [_HOW_TO_EXPORT[vendor] for vendor in vendors]
+    if not collection.references.total():
+        return ["The export has no references.", *advice]
+    if not links:
+        return [
+            "No reference matches a record by DOI, by title and year, or by author, year, volume "
+            f"and page. They read like {first_few(collection.examples)}. Few papers, or those of "
+            "one year, seldom cite each other: export a field or a journal over many years."
+        ]
+    lacking = [source for source, count in collection.references.items() if not count]
+    if not lacking:
+        return []
+    missing = "so the citations that those papers make are missing"
+    return [f"There are no references in {first_few(lacking)}, {missing}.", *advice]

@@ -1,0 +1,28 @@
+import pytest
+
+from tests.data.formats.vendors import exports
+
+
+def tabs(**cells):
+    cells = {"PT": "J", "AU": "Quill, A", "TI": "Drift", "PY": "2015", "UT": "WOS:1"} | cells
+    return "\t".join(cells) + "\n" + "\t".join(cells.values())
+
+
+@pytest.mark.parametrize("writer", [exports.wos_plain, exports.wos_tabs])
+def test_places_and_full_names(read, writer):
+    papers = exports.invent(0, 2)
+    paper = read(writer(papers)).row(0, named=True)
+    assert paper["id"] == papers[0].ut
+    assert paper["authors"] == papers[0].names("{surname}, {given}")
+    assert paper["affiliations"] == ["University of Wick"]
+    assert paper["addresses"] == ["Univ Wick, Dept Oil, Leeds LS2 9JT, England."]
+    assert paper["keywords"] == []
+
+
+@pytest.mark.parametrize("early", [{"EY": "2021"}, {"EA": "NOV 2021"}, {"EA": "Nov-21"}])
+def test_early_access_gives_the_year(read, early):
+    assert read(tabs(PY="", **early))["year"].to_list() == [2021]
+
+
+def test_an_address_behind_a_name_is_left_out(read):
+    assert read(tabs(AU="Quill, A (ada@example.org)"))["authors"].to_list() == [["Quill, A"]]
