@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-import bibtexparser
 from bibtexparser import model
+from bibtexparser.entrypoint import parse_string
 from bibtexparser.middlewares.names import split_multiple_persons_names
 from pylatexenc.latex2text import LatexNodes2Text
 
@@ -63,8 +63,9 @@ def _entries(path: Path, skip_broken: bool) -> Iterator[Entry | str]:
             f"{path} has over {MAX_FILE_CHARACTERS:,} characters, the most for BibTeX. Split it "
             "into several files, and give their folder."
         )
-    library = bibtexparser.parse_string(_SCOPUS_KEY.sub(r"\1key,", text), parse_stack=[])
+    library = parse_string(_SCOPUS_KEY.sub(r"\1key,", text), parse_stack=[])
     abbreviations = {each.key.lower(): each.value.strip('"') for each in library.strings}
+    block: model.Block | None
     for block in library.blocks:
         # Scopus repeats fields, and gives two papers by one author the same key.
         while isinstance(block, model.DuplicateBlockKeyBlock | model.DuplicateFieldKeyBlock):

@@ -20,7 +20,7 @@ from citebench.data.formats.vendors.records import (
 # the text `joined_references`.
 Entry = dict[str, Any]
 
-_SCHEMA = pl.Schema({**SCHEMA, "joined_references": pl.String})
+_SCHEMA = pl.Schema({**SCHEMA, "joined_references": pl.String()})
 _KEYS = {SCOPUS: re.compile(scopus.EID), WEB_OF_SCIENCE: re.compile(r"\b(?:WOS|ISI):\w+")}
 _YEAR = re.compile(r"(?<![0-9])[12][0-9]{3}(?![0-9])")
 _TIMES_CITED = re.compile(r"(?i)(?:cited by ?|times cited in [a-z ]{,40}):? {,3}([0-9]+)")

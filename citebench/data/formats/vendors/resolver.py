@@ -28,8 +28,8 @@ def with_first_authors(records: pl.DataFrame) -> pl.DataFrame:
     author = pl.col("author")
     has_comma = author.str.contains(",", literal=True)
     before_comma = author.str.extract(r"^([^,]*)")
-    surname = pl.when(has_comma).then(before_comma)
-    surname = surname.otherwise(author.str.replace(_INITIALS_AT_END, ""))
+    before_initials = author.str.replace(_INITIALS_AT_END, "")
+    surname = pl.when(has_comma).then(before_comma).otherwise(before_initials)
     given_names = author.str.slice(surname.str.len_chars())
     return records.with_columns(
         surname=folded(surname.str.replace(_SUFFIX, "")), initial=folded(given_names).str.head(1)

@@ -50,8 +50,8 @@ def records(table: TableSource, mapped: Mapping[str, str]) -> Iterator[Records]:
     for piece in table.pieces():
         raw, ours = with_our_names(piece, columns, COLUMNS, table.source)
         cell = pl.col("references")
-        spaced = pl.when(cell.str.contains("; ")).then(cell)
-        spaced = spaced.otherwise(cell.str.replace_all(_BARE_SEMICOLON, "; $1"))
+        respaced = cell.str.replace_all(_BARE_SEMICOLON, "; $1")
+        spaced = pl.when(cell.str.contains("; ")).then(cell).otherwise(respaced)
         ours = ours.with_columns(spaced.str.replace_many({"; ": "\n", ";\n": "\n", "\n": " "}))
         yield Records(from_texts(ours), further_columns(raw, columns))
 
