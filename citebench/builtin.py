@@ -22,6 +22,9 @@ _SCOPUS_HEADERS = (
     ["来源出版物名称", "年份"],
     ["Название источника", "Год"],
 )
+_DIMENSIONS_HEADERS = [
+    ["Publication ID", other] for other in ("PubYear", "Cited references", "Dimensions URL")
+]
 _TABLES = "citebench.data.formats.sheets:chunks"
 # After any comments, lines of two cells that each have a digit.
 _CELL = r"(?=[^\s,;]*\d)[^\s,;]++"
@@ -118,7 +121,7 @@ def register_formats() -> list[FormatSpec]:
             ],
         ),
         _table("lens", "a Lens export", ["Lens ID", "Title"], ["Lens ID", "References"]),
-        _table("dimensions", "a Dimensions export", ["Publication ID", "PubYear"]),
+        _table("dimensions", "a Dimensions export", *_DIMENSIONS_HEADERS),
         _table(
             "icite",
             "an iCite table",

@@ -123,6 +123,7 @@ def _latest_year() -> int:
 
 
 def _parse_years(spellings: pl.Series) -> pl.Series:
+    spellings = spellings.str.normalize("NFKC")  # East Asian keyboards type wide digits
     if spellings.str.contains(_SCIENTIFIC_YEAR).any():
         spellings = in_plain_digits(spellings)
     found = pl.coalesce(pl.first().str.extract(pattern) for pattern in _YEAR_PATTERNS)

@@ -53,8 +53,10 @@ def look_like(references: pl.Series, ids: pl.Series) -> pl.Series:
 
 
 def loosely(ids: pl.Series) -> pl.Series:
-    """The `ids` without what programs add or lose: case, a prefix, leading zeros and decimals."""
-    bare = ids.str.to_lowercase().str.replace(r"^(?:https?://.*/|[a-z]+: ?)", "")
+    """The `ids` without what programs add or lose: case, width, a prefix, zeros and decimals."""
+    bare = (
+        ids.str.normalize("NFKC").str.to_lowercase().str.replace(r"^(?:https?://.*/|[a-z]+: ?)", "")
+    )
     return bare.str.replace(r"\.0+$", "").str.strip_chars_start("0")
 
 

@@ -18,11 +18,14 @@ class Export:
         What to tell a user whose file has no references.
     reference
         The pattern of an id in a cell of references, if the cell holds more than ids.
+    numbered
+        Whether its ids are numbers, which pandas and spreadsheets may write as `9001.0`.
     """
 
     names: Mapping[str, Sequence[str]]
     without_references: str = ""
     reference: str | None = None
+    numbered: bool = False
 
 
 EXPORTS = {
@@ -64,7 +67,8 @@ EXPORTS = {
             "references": ["References", "citedPmids"],
             "cited_by": ["Cited By", "citedByPmids"],
             "times_cited": ["citation_count", "Total Citations", "citedByPmidCount"],
-        }
+        },
+        numbered=True,
     ),
     "publish-or-perish": Export(
         {"venue": ["Source"]},

@@ -7,7 +7,7 @@ import polars as pl
 
 from citebench._support.progress import log
 from citebench.data.corpus.assembly import Batch
-from citebench.data.corpus.columns import clean_ids, clean_text, read_years
+from citebench.data.corpus.columns import clean_ids, clean_text, in_plain_digits, read_years
 from citebench.data.corpus.corpus import PAPER_SCHEMA
 from citebench.data.corpus.people import clean_people
 from citebench.data.corpus.references import one_pair_a_row
@@ -89,13 +89,23 @@ class Sheet:
         first = None
         for piece in self.table.pieces():
             first = piece if first is None else first
-            raw = piece
+            raw = self._with_whole_numbers(piece)
             if self.layout.years and "year" in self.layout.ours:
-                raw = piece.filter(~dialects.is_no_paper(piece[self.layout.ours["year"]]))
+                raw = raw.filter(~dialects.is_no_paper(piece[self.layout.ours["year"]]))
             batch = self._batch(raw, self.papers(raw, first))
             batch.dropped = Counter({"no year": piece.height - raw.height})
             batch.notes = self._ids.take_notes()
             yield batch
+
+    def _with_whole_numbers(self, raw: pl.DataFrame) -> pl.DataFrame:
+        layout = self.layout
+        if not (layout.export and layout.export.numbered):
+            return raw
+        names = {layout.key, layout.ours.get("references"), layout.ours.get("cited_by")}
+        flat = [each for each in raw if each.name in names and not each.dtype.is_nested()]
+        texts = [column.cast(pl.String) for column in flat]
+        plain = [in_plain_digits(text.str.normalize("NFKC")) for text in texts]
+        return raw.with_columns(text.str.replace_all(r"\.0\b", "") for text in plain)
 
     def _batch(self, raw: pl.DataFrame, papers: pl.DataFrame) -> Batch:
         layout, extras = self.layout, self.extras(raw)

@@ -46,3 +46,8 @@ def test_parquet_may_have_lists():
     corpus = opened("a.parquet")
     assert corpus.citations.rows() == [(1, 0, 2001), (2, 0, 2002), (2, 1, 2002)]
     assert corpus.extras["units"][0] == "Law; Art"
+
+
+def test_pmids_may_be_written_as_any_number():
+    write("icite.csv", "PMID,Year,RCR,References\n11.0,2000,,\n1.2E+01,2001,,11.0\n13,2002,,12\n")
+    assert opened("icite.csv").citations.rows() == [(1, 0, 2001), (2, 1, 2002)]
