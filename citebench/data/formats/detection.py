@@ -1,7 +1,7 @@
 """Tells the format of a file from its content, by the signatures in the formats' specs."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -21,6 +21,7 @@ _JSON_KEY = re.compile(r'"([^"\\\n]{1,50})"\s*+:')
 # Each file is asked about when a format is chosen, and again by its reader.
 _PREVIEWS_KEPT = 128
 _LONGEST_NAME = 200
+_REFERENCES = "references"
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,14 @@ class Preview:
         The keys in it, if it is JSON.
     text
         The opening itself, if it is text.
+    references
+        The first filled cells of a column of that name, in text or a workbook.
     """
 
     headers: tuple[frozenset[str], ...] = ()
     keys: frozenset[str] = frozenset()
     text: str = ""
+    references: tuple[str, ...] = ()
 
     def shows(self, signature: Signature) -> bool:
         """Whether all conditions of a `signature` hold."""
@@ -92,15 +96,26 @@ def _preview_of_file(path: Path, *_stamp: int) -> Preview:
     if is_parquet(path):
         return Preview((_names(pl.scan_parquet(path, glob=False).collect_schema()),))
     if workbooks.is_workbook(path):
-        return Preview(_headers(grids_of(path)))
+        return _preview_of_grids(grids_of(path))
     text = opening_of(path)
     if _JSON.match(text):
         return Preview(keys=frozenset(_JSON_KEY.findall(text)), text=text)
-    return Preview(_headers(text_grids(path, text)), text=text)
+    return _preview_of_grids(text_grids(path, text), text)
 
 
-def _headers(grids: list[Grid]) -> tuple[frozenset[str], ...]:
-    return tuple({_names(cells) for grid in grids for cells in grid.first_rows.values()})
+def _preview_of_grids(grids: list[Grid], text: str = "") -> Preview:
+    headers = {_names(cells) for grid in grids for cells in grid.first_rows.values()}
+    references = tuple(cell for grid in grids for cell in _first_references(grid))
+    return Preview(tuple(headers), text=text, references=references)
+
+
+def _first_references(grid: Grid) -> Iterator[str]:
+    header: list[str] = []
+    for cells in grid.first_rows.values():
+        if not header and _REFERENCES in _names(cells):
+            header = list(map(snake_case, cells))
+        elif len(cells) == len(header) and (cell := cells[header.index(_REFERENCES)].strip()):
+            yield cell[:_LONGEST_NAME]
 
 
 def _names(cells: Iterable[str]) -> frozenset[str]:

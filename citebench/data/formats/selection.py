@@ -7,7 +7,7 @@ from pathlib import Path
 
 from citebench._support.frames import Frame
 from citebench.data.formats import id_lists, sheets
-from citebench.data.formats.detection import Kind, preview_of, recognize
+from citebench.data.formats.detection import Kind, Preview, preview_of, recognize
 from citebench.data.formats.files import files_in, is_archive, is_data, visible_files
 from citebench.data.formats.readers import TABLES
 from citebench.data.formats.table import is_table
@@ -143,11 +143,8 @@ def _kind_of(source: Source, *, as_table: bool) -> Kind:
     """The kind of a `source`, which the user may have named `as_table`."""
     preview, kind = preview_of(source), recognize(source)
     if kind:
-        # What a user added to an export would be lost on the export's reader.
-        has_added_counts = not kind.signature.yearly and sheets.has_year_columns(preview)
         is_overruled = as_table and preview.headers and not _is_more_than_a_table(kind.spec)
-        is_own = has_added_counts or is_overruled or sheets.has_our_columns(preview)
-        return _plain_table() if is_own else kind
+        return _plain_table() if is_overruled or _is_users_own(kind, preview) else kind
     is_table_or_json = sheets.has_header(preview) or preview.keys
     if not is_table_or_json and id_lists.has_ids(preview.text):
         return Kind(_format(id_lists.NAME), Signature("a list of ids", pattern="."))
@@ -158,6 +155,15 @@ def _kind_of(source: Source, *, as_table: bool) -> Kind:
             "papers as a table."
         )
     return _plain_table()
+
+
+def _is_users_own(kind: Kind, preview: Preview) -> bool:
+    """Whether a table of some `kind` has counts or links of a user's that its reader would lose."""
+    if kind.spec.target == _format(TABLES).target:
+        return False
+    has_added_counts = not kind.signature.yearly and sheets.has_year_columns(preview)
+    is_bundled = kind.spec.target.startswith(_OWN_READERS)
+    return has_added_counts or (is_bundled and sheets.has_ids_as_references(preview))
 
 
 def _is_more_than_a_table(spec: FormatSpec) -> bool:

@@ -4,12 +4,13 @@ from citebench import CitebenchError
 from tests.data.sources import corpus_of
 
 YEAR_FIRST = ["2019", " 2019 ", "2019.0", "2019,0", "2.019E+03", "2019-03-01", "2019/3"]
+WIDE = ["\uff12\uff10\uff11\uff19"]
 DATES = ["2019-03-01T10:00:00Z", "20190301", "2019 Mar", "01/03/2019", "1.3.2019", "March 2019"]
 YEAR_LAST = ["Mar. 1, 2019", "1-Mar-2019", "3/1/2019 0:00", "Fri, 1 Mar 2019"]
 NO_YEARS = ["soon", "", None, "19", "20019", "2919", "-2019", "2019.5", "2018-2019", "1/3/19"]
 
 
-@pytest.mark.parametrize("spelling", YEAR_FIRST + DATES + YEAR_LAST)
+@pytest.mark.parametrize("spelling", YEAR_FIRST + WIDE + DATES + YEAR_LAST)
 def test_years_as_people_write_them(spelling):
     assert corpus_of(["2000", spelling]).years.tolist() == [2000, 2019]
 

@@ -73,6 +73,12 @@ def test_ones_own_citations_make_plain_tables_of_all():
     assert opened("folder").counts is None
 
 
+@pytest.mark.parametrize("format_name", [None, "csv"])
+def test_ones_own_links_under_the_names_of_an_export_are_read_as_ids(format_name):
+    write("a.csv", "EID,Title,Year,References\ne1,A,2000,\ne2,B,2001,e1\ne3,C,2002,e1; e2\n")
+    assert citebench.import_data("mine", format_name, "a.csv")["citations"] == 3
+
+
 def test_counts_that_were_added_to_an_export_are_read():
     write("works.csv", "id,publication_year,authorships,2019,2020,2021\nW1,2018,,3,4,1\n")
     assert opened("works.csv").citation_counts().tolist() == [8]

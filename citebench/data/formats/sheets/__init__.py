@@ -4,7 +4,7 @@ from citebench.data.formats.sheets.edge_lists import NAME as EDGE_LISTS
 from citebench.data.formats.sheets.folders import has_papers, tables_in, takes
 from citebench.data.formats.sheets.headers import (
     has_header,
-    has_our_columns,
+    has_ids_as_references,
     has_year_columns,
     is_addition,
     is_whole,
@@ -16,7 +16,7 @@ __all__ = [
     "chunks",
     "chunks_of",
     "has_header",
-    "has_our_columns",
+    "has_ids_as_references",
     "has_papers",
     "has_year_columns",
     "is_addition",

@@ -1,4 +1,4 @@
-"""The exports that are plain tables under other names. `citebench.builtin` has their signatures."""
+"""The exports that are plain tables under other names. `builtin_formats` has their signatures."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

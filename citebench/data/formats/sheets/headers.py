@@ -8,6 +8,8 @@ from citebench.data.formats.sheets import dialects
 from citebench.data.formats.sheets.layout import Layout
 
 _LEAST_YEAR_COLUMNS = 3
+# Every word of it has a digit, but for the last, which may be cut short.
+_LIST_OF_IDS = re.compile(r"(?=\S*\d)(?:(?=\S*\d)\S++\s*+)++\S*+")
 _WORDS = r'"?[^\W\d][^,;\t\n]{0,40}'
 # A first line of short names, parted as a table's are.
 _HEADER = re.compile(rf"\s*+{_WORDS}(?:[,;\t]{_WORDS})++\n")
@@ -19,9 +21,11 @@ def has_header(preview: Preview) -> bool:
     return is_known or _HEADER.match(preview.text) is not None
 
 
-def has_our_columns(preview: Preview) -> bool:
-    """Whether the table of a `preview` has `id`, `year` and `references`, by those very names."""
-    return any(header >= {"id", "year", "references"} for header in preview.headers)
+def has_ids_as_references(preview: Preview) -> bool:
+    """Whether the table of a `preview` has our very columns, or references that are not prose."""
+    are_ids = sum(_LIST_OF_IDS.fullmatch(cell) is not None for cell in preview.references)
+    is_ours = any(header >= {"id", "year", "references"} for header in preview.headers)
+    return is_ours or 2 * are_ids > len(preview.references)
 
 
 def has_year_columns(preview: Preview) -> bool:

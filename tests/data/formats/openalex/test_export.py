@@ -42,5 +42,5 @@ def test_a_column_that_the_user_added_is_kept():
 
 
 def test_an_export_without_references_or_counts_is_refused():
-    with pytest.raises(CitebenchError, match="no references or yearly counts.*--lookup works.csv"):
+    with pytest.raises(CitebenchError, match=r"no references or yearly counts.*--lookup works"):
         imported(EXPORT.drop("referenced_works"))
