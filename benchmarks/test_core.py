@@ -2,12 +2,14 @@
 
 import subprocess
 import sys
+from string import digits
 
 import numpy as np
 import polars as pl
 import pytest
 
 import citebench
+from citebench.forecasting.groups import grouping_of
 from citebench.kit.features import paper_features
 from citebench.kit.graph.model import select_each
 from citebench.kit.graph.snapshot import separate_subgraphs
@@ -33,6 +35,17 @@ def test_import(measure, corpus, tmp_path, kind):
 
 def test_cut(measure, corpus):
     assert measure(lambda: corpus.cut(2015), "cut").years[-1] == 2015
+
+
+def test_grouping_by_authors(measure, corpus):
+    """The authors get names of letters, which every third paper shortens to an initial."""
+    letters = pl.element().str.extract(r"(\d+)").str.replace_many(list(digits), list("abcdefghij"))
+    full = pl.col("authors").list.eval("Q" + letters + ", Ada")
+    short = pl.col("authors").list.eval("Q" + letters + ", A.")
+    authors = pl.when(pl.int_range(pl.len()) % 3 == 0).then(short).otherwise(full)
+    papers = corpus.papers.with_columns(authors=authors)
+    grouping = measure(lambda: grouping_of("authors", [(papers, None)]), "grouping")
+    assert grouping.groups["also_written"].count()
 
 
 def test_features(measure, corpus):

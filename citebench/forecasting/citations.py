@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import polars as pl
 
@@ -22,7 +23,7 @@ from citebench.forecasting.table import forecast_table, is_forecast_table
 from citebench.forecasting.window import Window
 from citebench.registry import registry
 from citebench.runs.configured import ConfiguredModel
-from citebench.tasks.citations.base import CitationTask
+from citebench.tasks.citations.base import CitationTask, corpus_provides
 from citebench.tasks.citations.years import LONGEST_DEFAULT_HORIZON
 
 
@@ -93,6 +94,8 @@ class CitationPredictor(Predictor):
         self._task = task = citation_task(request.task)
         self._dataset = open_dataset(request.data, request.last_full_year, holds="corpus")
         self._corpus: Corpus = self._dataset.corpus
+        if not request.loaded:
+            request.model.require_of(self._dataset.name, partial(corpus_provides, self._corpus))
         self._longest = request.horizon or self._dataset.horizon or LONGEST_DEFAULT_HORIZON
 
         # The papers of an unfinished year are peers of those that the user gives.
@@ -159,8 +162,10 @@ class CitationPredictor(Predictor):
 
     def _grouping(self, column: str) -> Grouping:
         """The corpus is grouped too where only new papers are forecast, for the backtest."""
-        sources = [self._corpus] if self.request.papers is None else [self._newcomers, self._corpus]
-        return grouping_of(column, [(source.papers, source.extras) for source in sources])
+        tables = [(self._corpus.papers, self._corpus.extras)]
+        if self.request.papers is not None:
+            tables.insert(0, (self._newcomers.papers, self._newcomers.extras))
+        return grouping_of(column, tables)
 
     def _among_own_papers(self, backtested: pl.DataFrame | None) -> pl.DataFrame | None:
         """A loaded backtest may be of other data, where the same ids mean other papers."""

@@ -76,3 +76,8 @@ def test_an_interrupted_fit_resumes_only_with_the_same_code(steady):
     assert interrupted_cut(weight=2) == 2010
     # The backtest's fit resumes, so the next to be interrupted is the last one.
     assert interrupted_cut(weight=2) == 2013
+
+
+def test_a_model_that_needs_a_graph_is_refused_on_counts_alone(steady):
+    with pytest.raises(citebench.CitebenchError, match="'dppdcc' needs"):
+        citebench.predict("impact", "dppdcc", steady)

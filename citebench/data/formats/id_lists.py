@@ -38,6 +38,9 @@ _NUMBER = re.compile(r"0*([1-9]\d{0,8})(?:\.0)?")
 _IN_THOUSANDS = re.compile(r"\d{1,2}(?:[,. '\u00a0]\d{3}){2}")
 # A shorter number is more likely a year, a page or the number of a row.
 _SHORTEST_PMID = 5
+# Many DOIs end like 3.0.CO;2-Y.
+_DOI_AND_CELL = re.compile(r"(10\.\d{4,9}/[^\s,]{1,250}?)(?:,|;(?!2-))")
+_FEWEST_ROWS = 3
 _HEADINGS = {"doi", "dois", "pmid", "pmids", "id", "ids", "openalex", "work", "references"}
 
 
@@ -118,6 +121,9 @@ def _bare_ids(text: str, *, beside_others: bool) -> list[str]:
 def _items(text: str) -> list[str]:
     """The lines of a `text`, but for empty ones, headings and `#` comments."""
     lines = [line for line in map(str.strip, text.splitlines()) if not _is_no_item(line)]
+    # Few DOIs hold a comma. Where all seem to, the file is a table without a header.
+    if len(lines) >= _FEWEST_ROWS and all(map(_DOI_AND_CELL.search, lines)):
+        return [_DOI_AND_CELL.sub(r"\1 ", line) for line in lines]
     # In a list of nothing but numbers, even a short one is a PMID.
     return [f"pmid:{line}" for line in lines] if all(map(_NUMBER.fullmatch, lines)) else lines
 

@@ -74,6 +74,11 @@ def test_a_line_without_an_id_is_kept_to_be_reported():
     assert listed(text) == ["10.5555/lan.1", "Quill 2015, in press", "pmid:29456894"]
 
 
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_a_table_without_a_header_gives_its_dois(separator):
+    assert listed("".join(f"{doi}{separator}Law\n" for doi in DOIS[:2] * 2)) == DOIS[:2] * 2
+
+
 def test_in_a_list_of_numbers_short_ones_are_pmids_too():
     assert listed("101\n29456894\n") == ["pmid:101", "pmid:29456894"]
 
