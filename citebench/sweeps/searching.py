@@ -10,7 +10,6 @@ from citebench._support.files import digest
 from citebench.errors import CitebenchError, ModelError
 from citebench.kit.settings import TrainingSettings
 from citebench.runs import Result
-from citebench.runs.record import shareable
 from citebench.runs.runner import task_type
 from citebench.runs.search import Scores, Search, Trial, Window, mean_score
 from citebench.sweeps.dispatch import Dispatcher
@@ -105,7 +104,7 @@ class Searcher:
             key=digest([[each.key for each in planned], list(space.items())]),
             metric=self._metric.name,
             lower_is_better=bool(self._metric.lower_is_better),
-            fixed=shareable(wanted.settings),
+            fixed={name: first.settings[name] for name in wanted.settings},
             space=space,
             windows=windows,
             simulated=any(each.simulated for each in planned),
