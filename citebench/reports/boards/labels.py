@@ -41,7 +41,8 @@ def window_names(results: Sequence[Result]) -> list[str]:
         in_year = f"{name} {scored_year(result) or ''}".strip()
         in_full = f"{name} ({', '.join(window(result))})" if window(result) else name
         hashes = result.fingerprint, digest([result.comparison_key, setup(result)])
-        spellings.append([name, in_year, in_full, *(f"{in_full} {h[:SHORT_HASH]}" for h in hashes)])
+        with_hashes = [f"{in_full} {code[:SHORT_HASH]}" for code in hashes]
+        spellings.append([name, in_year, in_full, *with_hashes])
     return _shortest_distinct(spellings)
 
 
@@ -53,7 +54,8 @@ def row_name(result: Result) -> str:
 def row_names(result: Result) -> list[str]:
     """The names that the row of a `result` goes by, from the usual one to the most exact."""
     rounding = ["whole counts"] if result.whole_counts else []
-    changes = [result.variant, *rounding] if result.variant else changes_of(result)
+    settings = assignments(result.changed_settings)
+    changes = [result.variant, *rounding] if result.variant else [*settings, *rounding]
     trials = [f"best of {result.trials}"] if result.trials else []
     in_full = _named(result.model, [*changes, *trials])
     code = f"version {result.model_version}, {result.configuration[:SHORT_HASH]}"
@@ -65,12 +67,6 @@ def row_names(result: Result) -> list[str]:
 def distinct_names(results: Sequence[Result]) -> list[str]:
     """For each of the `results` of some rows, the first of its names that no other row has."""
     return _shortest_distinct([row_names(result) for result in results])
-
-
-def changes_of(result: Result) -> list[str]:
-    """A phrase for each thing that sets the run of a `result` apart from the model's defaults."""
-    rounding = ["whole counts"] if result.whole_counts else []
-    return [*assignments(result.changed_settings), *rounding]
 
 
 def assignments(settings: dict[str, object]) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from citebench.errors import count_of
-from citebench.reports.boards.labels import changes_of, listed
+from citebench.reports.boards.labels import assignments, listed
 from citebench.reports.boards.rows import PRETRAINED, REDUCED_BUDGET, Row
 from citebench.runs import Result
 
@@ -24,7 +24,7 @@ def terms(runs: Sequence[Result]) -> list[str]:
     own = [name for name in _OWN_DESIGNS if any(run.model == name for run in runs)]
     if own:
         designs = "are citebench's own designs" if own[1:] else "is citebench's own design"
-        than = "those trials" if trials else "the other models"
+        than = "those trials" if trials else "a few trials"
         sentences.append(f"{listed(own)} {designs}, and had more development than {than}.")
     return sentences
 
@@ -49,7 +49,10 @@ def row_notes(row: Row) -> str:
     run = row.first
     sentences = []
     if run.trials or run.variant:
-        sentences.append(f"Settings: {', '.join(changes_of(run)) or 'the defaults'}.")
+        settings = ", ".join(assignments(run.changed_settings)) or "the defaults"
+        sentences.append(f"Settings: {settings}.")
+    if run.trials and run.whole_counts:
+        sentences.append("Rounded to whole counts.")
     if graph := run.details.get("graph"):
         sentences.append(f"Graph: {str(graph).rstrip('.')}.")
     if run.reduced_budget:

@@ -51,6 +51,8 @@ def ranking_table(
         if reference:
             cells += _tests(ranking, entry, reference, reference.name if brief else "#1")
         if not brief:
+            if len(ranking.windows) == 1 and ranking.has_skill(ranking.metric):
+                cells.append((ranking.metric.label, _as_text(ranking.mean(entry, ranking.metric))))
             for metric in ranking.beside:
                 heading, score = score_of(ranking, entry, metric)
                 cells.append((f"{heading} (#)", f"{score} ({ranking.rank(entry, metric)})"))

@@ -13,7 +13,7 @@ def page():
 
 def test_a_tuned_rows_settings_are_in_its_notes():
     store("mine", 1, trials=8, changed_settings={"depth": 3}, whole_counts=True)
-    assert "- mine (best of 8): Settings: depth=3, whole counts." in page()
+    assert "- mine (best of 8): Settings: depth=3. Rounded to whole counts." in page()
     assert "Here N is 8." in page()
 
 

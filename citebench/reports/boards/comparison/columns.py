@@ -13,6 +13,7 @@ from citebench.reports.boards.overall import Ranking, rankings_of
 from citebench.reports.boards.rows import Row, group, plain_runs, row_of
 from citebench.reports.boards.scoring import installed_task
 from citebench.runs import Result
+from citebench.tasks import Task
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,24 +98,23 @@ def comparison_of(
     keys = complete if prefer_complete and complete else shared
     boards = _boards([_needed(by_board[key], named[key]) for key in keys], metric, part)
 
-    found = {
-        board: {name: row for row in board.rows if (name := named[key].get(row.key, ""))}
-        for board in boards
-        if (key := board_of(board.first))
-    }
-    shown = {
-        name: _true_name(
-            name, [rows[name].first for rows in found.values() if name in rows] or runs
-        )
-        for name, runs in runs_by_name.items()
-    }
+    compared = [_named_rows(board, named[board_of(board.first)]) for board in boards]
+    shown = {}
+    for name, runs in runs_by_name.items():
+        in_columns = [rows[name].first for rows in compared if name in rows]
+        shown[name] = _true_name(name, in_columns or runs)
+
+    columns = []
     headers = window_names([board.first for board in boards])
-    columns = [
-        Column(header, board, board.metric, {shown[n]: rows[n] for n in rows}, rows[reference])
-        for header, (board, rows) in zip(headers, found.items(), strict=True)
-        if board.metric
-    ]
+    for header, board, rows in zip(headers, boards, compared, strict=True):
+        assert board.metric
+        by_shown_name = {shown[name]: row for name, row in rows.items()}
+        columns.append(Column(header, board, board.metric, by_shown_name, rows[reference]))
     return Comparison(list(shown.values()), shown[reference], columns)
+
+
+def _named_rows(board: Board, names_by_key: Mapping[str, str]) -> dict[str, Row]:
+    return {names_by_key[row.key]: row for row in board.rows if row.key in names_by_key}
 
 
 def _needed(on_board: list[Result], named: Mapping[str, str]) -> list[Result]:
@@ -129,8 +129,7 @@ def _boards(results: list[list[Result]], metric: str | None, part: str) -> list[
     tasks = [installed_task(runs[0]) for runs in results]
     boards = []
     for task, runs in zip(tasks, results, strict=True):
-        spelled = {text.lower(): each for each in task.metrics for text in (each.label, each.name)}
-        if chosen := spelled.get(metric.lower()) if metric else task.ranking_metric():
+        if chosen := _metric_of(task, metric):
             boards.append(Board(runs, chosen, part))
     if not boards:
         known = [each.name for task in tasks for each in task.metrics]
@@ -140,9 +139,16 @@ def _boards(results: list[list[Result]], metric: str | None, part: str) -> list[
         raise unknown_name("slice", part, slices)
     scored = [board for board in boards if any(board.value(row) is not None for row in board.rows)]
     if not scored:
-        label = boards[0].metric.label if boards[0].metric else metric
-        raise CitebenchError(f"{label} is undefined for all of these rows on the slice {part!r}.")
+        raise CitebenchError(f"None of these rows has a value of the metric on the slice {part!r}.")
     return scored
+
+
+def _metric_of(task: type[Task], asked: str | None) -> Metric | None:
+    """The metric with that name or label; by default, the one that ranks the task."""
+    if not asked:
+        return task.ranking_metric()
+    spelled = {text.lower(): each for each in task.metrics for text in (each.label, each.name)}
+    return spelled.get(asked.lower())
 
 
 def _true_name(asked: str, runs: Sequence[Result]) -> str:

@@ -42,17 +42,13 @@ def by_citations_so_far(comparison: Comparison) -> Panels:
 
 def training_curves(comparison: Comparison) -> Panels:
     """What the first seed of each row of the `comparison` tracked while it trained."""
-    panels = []
-    for column in comparison.columns:
-        tracked = dict.fromkeys(name for row in column.rows.values() for name in row.first.curves)
-        for curve in sorted(tracked):
-            lines = [
-                Line([step for step, _ in points], [value for _, value in points], name, colour=at)
-                for at, name in enumerate(comparison.names)
-                if name in column.rows and (points := column.rows[name].first.curves.get(curve))
-            ]
-            chart = Chart(Axis("Step", "whole"), Axis(_CURVE_TITLES.get(curve, curve)), lines)
-            panels.append((column.header, chart))
+    rows = [row for column in comparison.columns for row in column.rows.values()]
+    panels = [
+        (column.header, chart)
+        for curve in sorted({curve for row in rows for curve in row.first.curves})
+        for column in comparison.columns
+        if (chart := _curve_chart(comparison.names, column, curve)).lines
+    ]
     if not panels:
         raise CitebenchError(
             "There is no figure to draw: none of these rows stored a training curve. "
@@ -62,6 +58,16 @@ def training_curves(comparison: Comparison) -> Panels:
 
 
 FIGURES = {"age": by_age, "so-far": by_citations_so_far, "curves": training_curves}
+
+
+def _curve_chart(names: Sequence[str], column: Column, curve: str) -> Chart:
+    lines = []
+    for colour, name in enumerate(names):
+        if name in column.rows and (points := column.rows[name].first.curves.get(curve)):
+            steps, values = zip(*points, strict=True)
+            lines.append(Line(steps, values, name, colour=colour))
+    across = Axis("Step", "whole", from_zero=True)
+    return Chart(across, Axis(_CURVE_TITLES.get(curve, curve)), lines)
 
 
 def _binned(

@@ -61,7 +61,10 @@ def _tables(comparison: Comparison) -> list[Captioned]:
 def _scores(comparison: Comparison) -> Captioned:
     columns = comparison.columns
     rows = [[name, *(_cell(column, name) for column in columns)] for name in comparison.names]
-    sentences = [f"{_subject(comparison)}: mean ± standard deviation over seeds."]
+    shown = [row for column in columns for row in column.rows.values()]
+    has_seeds = any(len(row.runs) > 1 for row in shown)
+    seeds = "mean ± standard deviation over seeds" if has_seeds else "one seed"
+    sentences = [f"{_subject(comparison)}: {seeds}."]
     if any(column.metric.lower_is_better is not None for column in columns):
         sentences.append("The best score is in bold.")
     if any(column.p_values for column in columns):
@@ -71,7 +74,6 @@ def _scores(comparison: Comparison) -> Captioned:
         )
     if untested := [column.header for column in columns if not column.p_values]:
         sentences.append(f"Differences are not tested for {listed(untested)}.")
-    shown = [row for column in columns for row in column.rows.values()]
     sentences += notes.terms([row.first for row in shown])
     if any(row.marks for row in shown):
         sentences.append(notes.MARKS)

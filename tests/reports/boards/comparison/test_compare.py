@@ -44,6 +44,15 @@ def test_a_mistake_is_one_message(options, message, cli):
     assert message in done.err
 
 
+def test_a_slice_that_differs_between_rows_has_scores_and_no_test(real):
+    worst = [
+        citebench.run("cold-start", model, real)["worst_group"] for model in ("mean", "median")
+    ]
+    table = compared("mean", "median", slice="worst_group")
+    assert table["corpus"].to_list() == pytest.approx([each["male"] for each in worst], rel=1e-5)
+    assert table["corpus: p"].is_null().all()
+
+
 def test_a_metric_of_a_slice_is_that_of_the_predictions(real, cli):
     errors = []
     for model in ("mean", "persistence"):
