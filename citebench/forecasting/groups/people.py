@@ -5,8 +5,6 @@ fuller one if it fits nobody else, and if the two share a co-author or together 
 Spellings that meet on one paper are different people, whatever else holds.
 """
 
-from collections import defaultdict
-
 import polars as pl
 
 from citebench.forecasting.groups.names import PersonName, parse_name
@@ -26,7 +24,7 @@ def joined_people(bylines: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     spellings = bylines.filter(pl.col("key") == pl.col("name"))["key"].unique().sort()
     parsed = [parse_name(spelling) for spelling in spellings]
     # Forms are numbered from the shortest to the fullest.
-    forms = sorted(set(filter(None, parsed)), key=_fullness)
+    forms = sorted(dict.fromkeys(filter(None, parsed)), key=_fullness)
     numbers = {form: number for number, form in enumerate(forms)}
     spelt = pl.DataFrame(
         {"key": spellings, "form": [numbers[form] if form else None for form in parsed]},
@@ -50,23 +48,23 @@ def joined_people(bylines: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     return shown.filter(pl.col("key") != pl.col("group")).select("key", "group"), doubtful.to_list()
 
 
-def _fullness(form: PersonName) -> tuple[int, int, PersonName]:
+def _fullness(form: PersonName) -> int:
     """It is higher for a form than for all its shorter ones. An accent counts, in UTF-8."""
-    return len("".join((form.surname, *form.given)).encode()), len(form.given), form
+    return len(" ".join((form.surname, *form.given)).encode())
 
 
 def _fits(numbers: dict[PersonName, int], stems: pl.Series) -> pl.DataFrame:
     """Each `short` form with each `full` one that it fits, and whether it fits one person alone."""
-    fuller = defaultdict(list)
-    for (form, number), has_namesakes in zip(numbers.items(), stems.is_duplicated(), strict=True):
-        for short in form.shorter_forms() if has_namesakes else ():
-            if short in numbers:
-                fuller[numbers[short]].append(number)
-    pairs = pl.DataFrame(
-        [(short, full) for short, fulls in fuller.items() for full in fulls],
-        {"short": pl.Int64, "full": pl.Int64},
-        orient="row",
-    )
+    rows = [
+        (numbers[short], number)
+        for (form, number), has_namesakes in zip(
+            numbers.items(), stems.is_duplicated(), strict=True
+        )
+        if has_namesakes
+        for short in form.shorter_forms()
+        if short in numbers
+    ]
+    pairs = pl.DataFrame(rows, {"short": pl.Int64, "full": pl.Int64}, orient="row")
     is_fullest = ~pl.col("full").is_in(pl.col("short").implode())
     pairs = pairs.with_columns(is_fullest=is_fullest)
     return pairs.select("short", "full", is_alone=pl.col("is_fullest").sum().over("short") == 1)

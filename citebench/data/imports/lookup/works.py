@@ -60,7 +60,8 @@ class Lookup:
             raise CitebenchError(
                 f"OpenAlex has none of the ids, such as {first_few(self.missing[NOT_FOUND])}."
             )
-        own = extras.drop(*KINDS, strict=False).get_columns()
+        # An empty column would only hide OpenAlex's of the same name.
+        own = [each for each in extras.drop(KINDS, strict=False) if clean_text(each).count()]
         listed_ids = papers["id"].fill_null(first_id)
         columns = pl.DataFrame({column.name: column for column in own} | {LISTED_ID: listed_ids})
         self._own = _by_work(columns.filter(is_found), self._works["work"].drop_nulls())

@@ -60,6 +60,12 @@ def test_a_table_keeps_its_own_columns():
     assert report["missing"] == {NOT_FOUND: [], WITHOUT_ID: ["d"]}
 
 
+def test_an_empty_column_does_not_hide_that_of_openalex(server):
+    server.works[0]["type"] = "review"
+    looked_up(pl.DataFrame({"doi": ["10.5555/lan.1"], "type": [""]}))
+    assert opened().extras["type"].to_list() == ["review"]
+
+
 def test_own_columns_stay_with_their_papers_over_many_calls():
     numbers = pl.int_range(1, 251, eager=True).shuffle(seed=0).cast(pl.String)
     looked_up(pl.DataFrame({"doi": "10.5555/lan." + numbers, "number": numbers}))
