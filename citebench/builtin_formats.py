@@ -28,7 +28,7 @@ _TABLES = "citebench.data.formats.sheets:chunks"
 # After any comments, lines of two cells that each have a digit.
 _CELL = r"(?=[^\s,;]*\d)[^\s,;]++"
 _PAIR = rf"[ \t]*+{_CELL}[ \t,;]++{_CELL}[ \t,;]*+$"
-_NO_ROWS = r"(?:[#%].*+\n|[ \t,;]*+\n)*+"
+_NO_ROWS = r"(?:\"?[#%].*+\n|[ \t,;]*+\n)*+"
 _PAIRS = rf"\A{_NO_ROWS}{_PAIR}{_NO_ROWS}(?:{_PAIR}|\Z)"
 
 

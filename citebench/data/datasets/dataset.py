@@ -174,8 +174,7 @@ def _read(source: Path | Frame, holds: str | None) -> Content:
         return readers.read(find("format", _PATH_FORMATS[holds], registry().formats), source)
     with advising_import(source):
         selection = select([source])
-    with advising_lookup([source], selection.found), advising_import(source):
-        content = readers.read(selection.spec, *selection.sources)
     for sentence in selection.found:
         log.info(sentence)
-    return content
+    with advising_lookup([source]), advising_import(source):
+        return readers.read(selection.spec, *selection.sources)

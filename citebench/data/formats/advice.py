@@ -18,7 +18,7 @@ _ANY_NAME = "NAME"
 @contextmanager
 def advising_lookup(
     sources: Sequence[Source],
-    found: Sequence[str],
+    found: Sequence[str] = (),
     name: str = _ANY_NAME,
     columns: Mapping[str, str] | None = None,
 ) -> Iterator[None]:

@@ -57,27 +57,26 @@ class Preview:
 
 @dataclass(frozen=True)
 class Kind:
-    """A format's `spec`, and the `signature` of it that a file shows."""
+    """A kind of file: its format's `spec`, and the `label` and `yearly` of its signature."""
 
     spec: FormatSpec
-    signature: Signature
-
-    @property
-    def label(self) -> str:
-        """What messages call such a file."""
-        return self.signature.label
+    label: str
+    yearly: bool = False
 
 
 def recognize(source: Path | Frame) -> Kind | None:
     """The kind of a `source`, which is a file or a data frame. None if it shows no signature."""
     preview = preview_of(source)
-    kinds = [
-        Kind(spec, signature)
+    shown = [
+        (spec, signature)
         for spec in registry().formats
         for signature in spec.signatures
         if preview.shows(signature)
     ]
-    return max(kinds, key=lambda kind: kind.signature.conditions, default=None)
+    if not shown:
+        return None
+    spec, signature = max(shown, key=lambda pair: pair[1].conditions)
+    return Kind(spec, signature.label, signature.yearly)
 
 
 def preview_of(source: Path | Frame) -> Preview:

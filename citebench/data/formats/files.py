@@ -16,8 +16,8 @@ from citebench.errors import CitebenchError
 
 _ARCHIVES = (".zip", ".7z", ".tar", ".tar.gz", ".tgz")
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
-_WINDOWS_CODE_PAGES = ("cp874", "cp932", "gb18030", "cp949", "big5hkscs")
-_WINDOWS_CODE_PAGES += tuple(f"cp{number}" for number in range(1250, 1259))
+_ASIAN_CODE_PAGES = ("cp874", "cp932", "gb18030", "cp949", "big5hkscs")
+_WINDOWS_CODE_PAGES = (*_ASIAN_CODE_PAGES, *(f"cp{number}" for number in range(1250, 1259)))
 # The first letter that is not ASCII may come late.
 _BYTES_TO_TELL_AN_ENCODING = 32_000_000
 _OPENING_BYTES = 256_000

@@ -57,16 +57,18 @@ def chunks(sources: Sequence[Path | Frame], reading: Reading) -> Chunks:
     tables = [table for source in sources for table in _tables_in(source, reading)]
     columns = {name for table in tables for name in table.empty.columns}
     check_mapping(reading.columns, _NAMES, columns)
-    listed, pairs = [], []
+    listed: list[pl.DataFrame] = []
+    pairs: list[pl.DataFrame] = []
     for table in tables:
         ours = matched_columns(table.empty.columns, _NAMES, reading.columns)
         is_index = "citing" in ours or "cited" in ours
         require(table, ours, ("citing", "cited") if is_index else ("id", "year"))
         (pairs if is_index else listed).append(_our_columns(table.whole(), ours))
     citations = pl.concat([_our_columns(pl.DataFrame(), {}), *pairs])
-    batch = _papers(pl.concat(listed) if listed else _cited_papers(citations))
-    batch.remarks = [] if listed else [_FROM_CITATIONS]
-    yield _with_citations(batch, citations)
+    batch = _batch_of(pl.concat(listed) if listed else _cited_papers(citations), citations)
+    if not listed:
+        batch.remarks.insert(0, _FROM_CITATIONS)
+    yield batch
 
 
 def _tables_in(source: Path | Frame, reading: Reading) -> Iterator[TableSource]:
@@ -115,23 +117,18 @@ def _cited_papers(citations: pl.DataFrame) -> pl.DataFrame:
     return _our_columns(years, {"id": "id", "year": "year"})
 
 
-def _papers(listed: pl.DataFrame) -> Batch:
+def _extras(listed: pl.DataFrame) -> pl.DataFrame:
     ids = pl.col("id")
-    papers = listed.select(_PAPER_COLUMNS).with_columns(
-        pl.col("authors", "venue").str.replace_all(_BRACKETED_IDS, "")
-    )
-    extras = listed.select(
+    return listed.select(
         doi=ids.str.extract(r"(?:^|\s|doi:|doi\.org/)(10\.\d+/\S+)"),
         pmid=ids.str.extract(r"\bpmid:(\d+)"),
         openalex_id=ids.str.extract(r"\bopenalex:(W\d+)"),
     )
-    return Batch(papers, extras)
 
 
-def _with_citations(batch: Batch, citations: pl.DataFrame) -> Batch:
-    """The `batch` with one id for each paper, and with its `citations` under those ids."""
-    assert batch.papers is not None
-    aliases = _each_id(batch.papers["id"])
+def _batch_of(listed: pl.DataFrame, citations: pl.DataFrame) -> Batch:
+    """The `listed` papers with one id for each, and their `citations` under those ids."""
+    aliases = _each_id(listed["id"])
     # The least of its ids is a DOI if it has one.
     aliases = aliases.with_columns(paper=pl.col("id").min().over("cell"))
     paper_of_id = aliases.group_by("id").agg(pl.col("paper").min())
@@ -140,7 +137,9 @@ def _with_citations(batch: Batch, citations: pl.DataFrame) -> Batch:
         found = _each_id(cells).join(paper_of_id, on="id").group_by("cell").agg(pl.min("paper"))
         return cells.replace_strict(found["cell"], found["paper"], default=None).cast(pl.String)
 
-    batch.papers = batch.papers.with_columns(papers_named(batch.papers["id"]))
+    names = pl.col("authors", "venue").str.replace_all(_BRACKETED_IDS, "")
+    papers = listed.select(_PAPER_COLUMNS).with_columns(names, papers_named(listed["id"]))
+    batch = Batch(papers, _extras(listed))
     inside = papers_named(citations["citing"])
     pairs = pl.DataFrame(
         {

@@ -12,7 +12,7 @@ from citebench.data.formats.files import files_in, is_archive, is_data, visible_
 from citebench.data.formats.readers import TABLES
 from citebench.data.formats.table import is_table
 from citebench.errors import CitebenchError, count_of, first_few
-from citebench.hooks import FormatSpec, Signature
+from citebench.hooks import FormatSpec
 from citebench.registry import find, registry
 
 Source = Path | Frame
@@ -80,7 +80,7 @@ def _format(name: str) -> FormatSpec:
 
 
 def _plain_table() -> Kind:
-    return Kind(_format(TABLES), Signature(_PLAIN_TABLE, columns=["id"]))
+    return Kind(_format(TABLES), _PLAIN_TABLE)
 
 
 def _chosen(sources: Sequence[Source]) -> tuple[list[Source], list[Path]]:
@@ -147,7 +147,7 @@ def _kind_of(source: Source, *, as_table: bool) -> Kind:
         return _plain_table() if is_overruled or _is_users_own(kind, preview) else kind
     is_table_or_json = sheets.has_header(preview) or preview.keys
     if not is_table_or_json and id_lists.has_ids(preview.text):
-        return Kind(_format(id_lists.NAME), Signature("a list of ids", pattern="."))
+        return Kind(_format(id_lists.NAME), "a list of ids")
     if preview.keys:
         raise CitebenchError(
             f"{source} is JSON in a layout that citebench does not know. Its keys: "
@@ -161,7 +161,7 @@ def _is_users_own(kind: Kind, preview: Preview) -> bool:
     """Whether a table of some `kind` has counts or links of a user's that its reader would lose."""
     if kind.spec.target == _format(TABLES).target:
         return False
-    has_added_counts = not kind.signature.yearly and sheets.has_year_columns(preview)
+    has_added_counts = not kind.yearly and sheets.has_year_columns(preview)
     is_bundled = kind.spec.target.startswith(_OWN_READERS)
     return has_added_counts or (is_bundled and sheets.has_ids_as_references(preview))
 

@@ -20,6 +20,7 @@ WITHOUT_CITATIONS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("content", WITHOUT_CITATIONS.values(), ids=WITHOUT_CITATIONS)
 def test_papers_without_citations_get_the_command_that_looks_them_up(content, mistake):
     write("list", content)

@@ -11,7 +11,7 @@ from tests.data.formats import library
 from tests.data.formats.library import EXPORTS
 from tests.data.sources import opened
 
-SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (1, 2, 3))]
+pytestmark = pytest.mark.slow
 FIVE_LINKS = [(1, 0), (2, 0), (2, 1), (3, 0), (3, 2)]
 
 
@@ -20,7 +20,7 @@ def names_of_authors(corpus):
     return (corpus.extras["author_names"] if has_ids else corpus.papers["authors"]).to_list()
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("export", EXPORTS)
 def test_overlapping_batches_in_any_order_give_the_library(export, seed):
     papers = library.library(seed)

@@ -75,7 +75,10 @@ def corpus_of(
         assembler.add(prepare(chunk, keep_emails=keep_emails))
     report = assembler.finish(last_full_year)
     for cause, count in report.dropped_records.items():
-        log.warning("Warning: records dropped, %s: %d", cause, count)
+        if cause == "repeated":
+            log.info("Repeated records, merged with their copies: %d", count)
+        else:
+            log.warning("Warning: records dropped, %s: %d", cause, count)
     for note, count in report.notes.items():
         level = logging.INFO if note == TAKEN_AS_UNCITED else logging.WARNING
         log.log(level, "Note, %s: %d", note, count)

@@ -39,8 +39,8 @@ def differing_copies(keys: pl.DataFrame) -> list[str]:
     if ids.is_empty():
         return []
     return [
-        f"The copies of {count_of(len(ids), 'repeated paper')} differ in year, title or counts: "
-        f"{first_few(ids)}. The last copy is kept, with the references of all and the highest "
+        f"The copies of {count_of(len(ids), 'repeated paper')} differ in year, title or counts "
+        f"({first_few(ids)}). The last copy is kept, with the references of all and the highest "
         "count of each year."
     ]
 

@@ -14,15 +14,13 @@ from citebench.data.formats.table import TableSource, snake_case
 from citebench.errors import CitebenchError
 
 NAME = "edges"
-_COMMENT = ("#", "%")
+_COMMENT = r'^\s*"?[#%]+'
 _WITHOUT_EDGES = "Name the file of citing and cited ids with it."
 _LINES_AT_ONCE = 200_000
 _CELL = r'[^\s,;"]+'
 _UNNAMED = ["column_1", "column_2"]
 # SNAP's dates of arXiv papers say so in a comment. An id itself has seven digits.
 _CROSS_LISTED, _CROSS_LISTED_ID = "11<true_id>", r"^11(\d{7})$"
-# Numbers from 1000 to today could be years or ids. But a list of dates names each paper once, and
-# its years are few.
 _EARLIEST_LIKELY_YEAR = 1600
 _LEAST_SHARE_OF_DATES = 0.9
 
@@ -34,7 +32,7 @@ def open_pairs(path: Path, mapped: Collection[str]) -> tuple[TableSource, Export
     """
     with files.reading(path):
         opening = files.opening_of(path).splitlines()
-    comments = [line for line in opening if line.startswith(_COMMENT)]
+    comments = [line for line in opening if re.match(_COMMENT, line)]
     first, second = names = _names(comments[-1] if comments else "", mapped)
 
     def pieces() -> Iterator[pl.DataFrame]:
@@ -62,7 +60,7 @@ def without_padding(table: TableSource) -> TableSource:
 
 
 def _names(comment: str, mapped: Collection[str]) -> list[str]:
-    names = [snake_case(word) for word in re.findall(_CELL, comment.lstrip("#%"))]
+    names = [snake_case(word) for word in re.findall(_CELL, re.sub(_COMMENT, "", comment))]
     if len(names) != len(_UNNAMED) or len(set(names)) != len(names):
         return _UNNAMED
     # A user may copy the first name with its mark.
@@ -74,11 +72,11 @@ def _pieces(path: Path, names: list[str]) -> Iterator[pl.DataFrame]:
     with files.reading(path), files.open_file(path) as file:
         start = 1
         while lines := list(islice(file, _LINES_AT_ONCE)):
-            text = pl.col("text").str.strip_chars()
+            text = pl.col("text")
             rows = (
                 pl.DataFrame({"text": lines})
                 .with_row_index("line", start)
-                .filter(~text.str.head(1).is_in(_COMMENT))
+                .filter(~text.str.contains(_COMMENT))
                 .select("line", cells=text.str.extract_all(_CELL))
                 .filter(pl.col("cells").list.len() > 0)
             )
@@ -93,6 +91,7 @@ def _pieces(path: Path, names: list[str]) -> Iterator[pl.DataFrame]:
 
 
 def _are_dates(rows: pl.DataFrame) -> bool:
+    """Whether the second cells of some `rows` are dates. A bare year could be an id too."""
     papers, cells = rows.get_columns()
     is_date = read_years(cells) >= _EARLIEST_LIKELY_YEAR
     # Eight digits are a PMID more often than a day, and a cited paper usually cites too.

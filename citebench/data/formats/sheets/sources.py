@@ -30,9 +30,9 @@ def chunks(sources: Sequence[Path | Frame], reading: Reading) -> Chunks:
     sheets = []
     for source, name in zip(found, formats, strict=True):
         if name == edge_lists.NAME and isinstance(source, Path):
-            table, export = edge_lists.open_pairs(source, reading.columns.values())
+            table, meaning = edge_lists.open_pairs(source, reading.columns.values())
             table = edge_lists.without_padding(table) if is_snap else table
-            sheets.append(_sheet(table, reading, export))
+            sheets.append(_sheet(table, reading, meaning))
         else:
             role = stem(source) if isinstance(source, Path) and stem(source) in ROLES else None
             export = EXPORTS.get(name)

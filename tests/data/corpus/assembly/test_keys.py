@@ -29,7 +29,7 @@ def test_equal_copies_are_merged_without_a_remark(contents):
 def test_of_two_exports_the_higher_counts_are_kept_with_a_remark(order):
     later = f"{HEADER}10.1000/B,Wicks,2018,0,3,4\n"
     (remark,) = imported(*[FIRST, later][::order])["remarks"]
-    assert "1 repeated paper differ in year, title or counts: '10.1000/b'" in remark
+    assert "1 repeated paper differ in year, title or counts ('10.1000/b')" in remark
     assert opened().citation_counts().tolist() == [8, 7]
 
 

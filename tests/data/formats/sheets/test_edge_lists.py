@@ -26,7 +26,7 @@ def test_pairs_and_dates_give_the_library(seed, separator, day):
 
 def test_the_columns_can_be_swapped():
     write("folder/dates.txt", DATES)
-    write("folder/edges.txt", "# Cited Citing\n1001 1002\n")
+    write("folder/edges.txt", '"# Cited","Citing"\n"1001","1002"\n')
     citebench.import_data("mine", paths="folder", columns={"citing": "Citing"})
     assert opened().citations.rows() == [(1, 0, 2017)]
 
