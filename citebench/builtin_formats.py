@@ -44,7 +44,7 @@ def _vendors_formats() -> list[FormatSpec]:
     scopus = [Signature("a Scopus export", columns=columns) for columns in _SCOPUS_HEADERS]
     wos = [
         Signature("Web of Science plain text", pattern=r"\AFN .*\nVR |^PT [A-Z] *\n[A-Z]\w "),
-        Signature("Web of Science tab-delimited", columns=["PT", "AU", "TI"], pattern="\t"),
+        Signature("Web of Science tab-delimited", columns=["PT", "TI"], pattern="\t"),
         Signature("a table of Web of Science's tags", columns=["AU", "TI", "PY"]),
         Signature("a Web of Science sheet", columns=["Article Title", "UT (Unique WOS ID)"]),
         Signature("a Web of Science sheet", columns=["Article Title", "Cited References"]),

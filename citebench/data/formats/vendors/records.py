@@ -72,6 +72,8 @@ def completed(table: pl.DataFrame) -> pl.DataFrame:
     table = table.with_columns(
         *(pl.when(~text.str.contains(_PLACEHOLDER)).then(text) for text in texts),
         pl.when(~is_nobody).then(pl.col("author", "authors", "author_ids")),
+        # pandas writes 3.0 in a column of numbers that has gaps.
+        pl.col("volume", "page", "article_number", "pmid").str.replace(r"^([0-9]+)[.,]0+$", "$1"),
         year=read_years(table["year"]),
         doi=pl.col("doi").str.extract(f"({DOI})").str.to_lowercase(),
         times_cited=_whole_number(pl.col("times_cited")),

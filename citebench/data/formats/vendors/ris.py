@@ -37,9 +37,11 @@ _TEXTS = {
     "article_number": ("C7",),
 }
 _DATES = ("PY", "Y1", "DA", "C6")
-_TAG = re.compile(r"^([A-Z][A-Z0-9])  ?-(?:[ \t]|$)", re.MULTILINE)
-_START = re.compile(r"TY  ?- ")
-_END = re.compile(r"^ER(?:  ?-|$)", re.MULTILINE)
+# A word processor or a web page may have changed the spaces and the dash.
+_DASH = r"[ \xa0]{1,2}[-\u2013\u2014](?:[^\S\n]|$)"
+_TAG = re.compile(rf"^([A-Z][A-Z0-9]){_DASH}", re.MULTILINE)
+_START = re.compile(f"TY{_DASH}")
+_END = re.compile(f"^ER(?:{_DASH}|$)", re.MULTILINE)
 # Web of Science leaves out the line break before some tags.
 _RUN_ON_TAG = re.compile(r"(?<=[^\n])(?=[A-Z][A-Z0-9]  - )")
 _REFERENCES = re.compile(r"(?:^|; )References: (.*)")

@@ -25,8 +25,11 @@ class Titles:
         languages = title.str.extract_groups(_TRANSLATED).struct.unnest()
         spellings = records.select("paper", "year", "surname", pl.concat_list(title, languages))
         titles = spellings.explode("title").with_columns(folded(title))
-        # A record without an author is often a whole volume, whose title its papers have as source.
-        titles = titles.filter(title.str.len_chars() >= SHORTEST_TITLE).drop_nulls()
+        # Where others have authors, a record without one is often a whole volume. Its title stands
+        # in the references to its papers.
+        has_author = pl.col("surname").is_not_null()
+        titles = titles.filter(has_author | ~has_author.any())
+        titles = titles.filter(title.str.len_chars() >= SHORTEST_TITLE)
         openings = titles.with_columns(title.str.head(SHORTEST_TITLE))
         self._openings = Index(openings, ["title", "year"])
         self._titles = Index(titles, ["title", "year"])

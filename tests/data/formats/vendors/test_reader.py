@@ -136,6 +136,7 @@ def test_a_list_of_papers_needs_no_year(read):
     assert found["doi"].to_list() == ["10.5555/a"]
 
 
+@pytest.mark.slow
 def test_a_data_frame_is_read_as_its_file_is():
     papers = invent(0, 10)
     write("scopus.csv", exports.scopus_csv(papers))

@@ -8,7 +8,7 @@ RECORD = "TY  - JOUR\nTI  - Drift\nPY  - 2015\nER  - \n"
 
 def test_a_reference_managers_record(read):
     lines = ["1.", "TY  - JOUR", "T1  - Tidal", "drift", "A1  - Quill, Ada", "Y1  - 2015/03/01/"]
-    lines += ["KW  - tides", "bays", "JF  - Lanterns", "ER  -", "Link to the full text"]
+    lines += ["KW  - tides", "bays", "JF\xa0\xa0\u2013 Lanterns", "ER  -", "Link to the full text"]
     paper = read("\n".join(lines)).row(0, named=True)
     assert paper["id"] == "Tidal drift, Quill, Ada, 2015"
     assert paper["keywords"] == ["tides", "bays"]

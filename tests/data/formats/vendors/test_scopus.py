@@ -106,3 +106,8 @@ def test_a_chinese_header(read):
         linked=True,
     )
     assert found["references"].list.len().sum() == 12
+
+
+def test_an_export_without_authors_is_resolved_by_title(read):
+    rows = [exports.scopus_row(paper, 2022) | {"Authors": ""} for paper in PAPERS]
+    assert read(exports.as_csv(rows), linked=True)["references"].list.len().sum() == 12

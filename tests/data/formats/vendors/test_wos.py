@@ -26,3 +26,9 @@ def test_early_access_gives_the_year(read, early):
 
 def test_an_address_behind_a_name_is_left_out(read):
     assert read(tabs(AU="Quill, A (ada@example.org)"))["authors"].to_list() == [["Quill, A"]]
+
+
+def test_volumes_and_pages_that_pandas_saved_as_decimals(read):
+    citing = tabs(UT="WOS:2", TI="Wicks", CR="Quill A, 2015, J LANTERN STUD, V3, P11")
+    found = read(tabs(VL="3.0", BP="11.0"), citing, linked=True)
+    assert found["references"].to_list() == [[], ["WOS:1"]]
