@@ -15,7 +15,7 @@ from citebench.data.formats.vendors.titles import Titles
 
 # As in "van der Berg". Nothing marks the end of the surname in "Quill Ada" or "VANDERBERG A".
 _MOST_WORDS_OF_A_SURNAME = 4
-_NAME_CHARACTERS = 36
+_NAME_CHARACTERS = 60
 _INITIALS_AT_END = r"(?: (?:\p{Lu}\p{Ll}?\.-?)+| \p{Lu}{1,3})+$"
 _SUFFIX = r" (?:Jr|Sr)\.?$"
 _PLACE = ["surname", "year", "volume", "page"]
@@ -109,15 +109,20 @@ def _partly_placed(table: pl.DataFrame) -> pl.DataFrame:
 
 def _possible_authors(references: pl.DataFrame) -> pl.DataFrame:
     """A row for each `surname` that one of the `references` may begin with, and its `initial`."""
-    name = unaccented(pl.col("text").str.head(_NAME_CHARACTERS))
-    spaced = name.str.replace_all(r"[^\p{L}\p{N} ]+", "").str.replace_all("  ", " ", literal=True)
-    words = references.select(spaced.str.split_exact(" ", _MOST_WORDS_OF_A_SURNAME).struct.unnest())
-    return pl.concat(
-        references.hstack(
-            words.select(
-                surname=pl.concat_str(words.columns[:count]),
-                initial=pl.nth(count).str.head(1),
-            )
+    parts = pl.col("text").str.head(_NAME_CHARACTERS).str.split_exact(",", 1).struct
+    # After a comma, only the initial of "Quill, Ada" matters. Names repeat, so each is read once.
+    name = pl.concat_str(parts[0], parts[1].str.head(len(" A")), ignore_nulls=True)
+    named = references.with_columns(name=name)
+    names = named.select("name").unique()
+    letters = unaccented(pl.col("name")).str.replace_all(r"[^\p{L}\p{N} ]+", "")
+    spaced = letters.str.replace_all("  ", " ", literal=True)
+    words = names.select(spaced.str.split_exact(" ", _MOST_WORDS_OF_A_SURNAME).struct.unnest())
+    readings = pl.concat(
+        words.select(
+            names["name"],
+            surname=pl.concat_str(words.columns[:count]),
+            initial=pl.nth(count).str.head(1),
         )
         for count in range(1, _MOST_WORDS_OF_A_SURNAME + 1)
     )
+    return named.join(readings.drop_nulls("surname"), on="name", maintain_order="left_right")

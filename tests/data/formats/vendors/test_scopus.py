@@ -93,13 +93,15 @@ def test_a_mapped_column_wins(read):
     assert found["references"].list.len().sum() == 12
 
 
-def test_a_chinese_header(read):
-    names = {
-        "Year": "年份",
-        "Title": "文献标题",
-        "Source title": "来源出版物名称",
-        "References": "参考文献",
-    }
+@pytest.mark.parametrize(
+    "translated",
+    [
+        ("年份", "文献标题", "来源出版物名称", "参考文献"),
+        ("Год", "Название документа", "Название источника", "Пристатейные ссылки"),
+    ],
+)
+def test_a_header_in_another_language(read, translated):
+    names = dict(zip(("Year", "Title", "Source title", "References"), translated, strict=True))
     rows = [exports.scopus_row(paper).items() for paper in PAPERS]
     found = read(
         exports.as_csv([{names.get(name, name): cell for name, cell in row} for row in rows]),
