@@ -94,7 +94,7 @@ def _cited_papers(citations: pl.DataFrame) -> pl.DataFrame:
     """The papers that the `citations` cite, dated by their `creation` and `timespan`."""
 
     def part(column: str, pattern: str, absent: int) -> pl.Expr:
-        return pl.col(column).str.extract(pattern).cast(pl.Int32).fill_null(absent)
+        return pl.col(column).str.extract(pattern).cast(pl.Int32, strict=False).fill_null(absent)
 
     # The timespan is as exact as the less exact date, so its months count only if it has them.
     sign = pl.when(pl.col("timespan").str.starts_with("-")).then(-1).otherwise(1)
