@@ -24,7 +24,9 @@ def unaccented(text: pl.Expr) -> pl.Expr:
     # Normalising is slow, and most text is ASCII.
     accented = pl.when(lower.str.len_bytes() > lower.str.len_chars()).then(lower)
     plain = accented.str.normalize("NFKD").str.replace_all(r"\p{M}", "")
-    return pl.coalesce(plain.str.replace_many(_PLAIN_LETTERS), lower)
+    for letter, replacement in _PLAIN_LETTERS.items():
+        plain = plain.str.replace_all(letter, replacement, literal=True)
+    return pl.coalesce(plain, lower)
 
 
 def folded(text: pl.Expr) -> pl.Expr:

@@ -52,7 +52,8 @@ def records(table: TableSource, mapped: Mapping[str, str]) -> Iterator[Records]:
         cell = pl.col("references")
         respaced = cell.str.replace_all(_BARE_SEMICOLON, "; $1")
         spaced = pl.when(cell.str.contains("; ")).then(cell).otherwise(respaced)
-        ours = ours.with_columns(spaced.str.replace_many({"; ": "\n", ";\n": "\n", "\n": " "}))
+        unwrapped = spaced.str.replace_all("\n", " ", literal=True)
+        ours = ours.with_columns(unwrapped.str.replace_all("; ", "\n", literal=True))
         yield Records(from_texts(ours), further_columns(raw, columns))
 
 
