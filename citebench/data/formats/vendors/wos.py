@@ -49,7 +49,8 @@ def records(table: TableSource, mapped: Mapping[str, str]) -> Iterator[Records]:
     columns = find_columns(table, COLUMNS, mapped)
     for piece in table.pieces():
         raw, ours = with_our_names(piece, columns, COLUMNS, table.source)
-        cell = pl.col("references")
+        # With nulls beside one long cell, replacing takes as long as if all cells were that long.
+        cell = pl.col("references").fill_null("")
         respaced = cell.str.replace_all(_BARE_SEMICOLON, "; $1")
         spaced = pl.when(cell.str.contains("; ")).then(cell).otherwise(respaced)
         unwrapped = spaced.str.replace_all("\n", " ", literal=True)
