@@ -6,15 +6,12 @@ Run with `tox -e bench -- -m scale`. BENCHMARK_SHARE=0.01 tries them at a hundre
 import json
 import os
 import subprocess
-import sys
-import time
-from contextlib import suppress
 
 import numpy as np
-import psutil
 import pytest
 
 import citebench
+from benchmarks.commands import CITEBENCH, run_measured
 from benchmarks.dumps import write_aminer
 from citebench.kit.graph.model import select_each
 from citebench.kit.graph.snapshot import separate_subgraphs
@@ -23,7 +20,6 @@ from citebench_prone.embedding import adjacency, embed
 from tests.corpora import write_parquet
 
 pytestmark = pytest.mark.scale
-CITEBENCH = [sys.executable, "-m", "citebench"]
 SHARE = float(os.environ.get("BENCHMARK_SHARE", "1"))
 PAPERS = round(1_600_000 * SHARE)
 TARGETS = round(300_000 * SHARE)
@@ -92,17 +88,8 @@ def test_import_of_five_million_records(benchmark, tmp_path):
     command = [*CITEBENCH, "data", "import", "large", "--format=aminer", "--json"]
     source = write_aminer(tmp_path / "dblp.json", RECORDS)
 
-    def run():
-        process, peak = psutil.Popen([*command, source], stdout=subprocess.PIPE), 0
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                peak = max(
-                    peak, sum(each.memory_info().rss for each in (process, *process.children()))
-                )
-            time.sleep(0.1)
-        benchmark.extra_info.update(
-            peak_memory_mb=peak >> 20, bytes_a_record=source.stat().st_size // RECORDS
-        )
-        return json.loads(process.stdout.read())
-
-    assert benchmark.pedantic(run)["papers"] == RECORDS
+    output, megabytes = benchmark.pedantic(lambda: run_measured([*command, source]))
+    benchmark.extra_info.update(
+        peak_memory_mb=megabytes, bytes_a_record=source.stat().st_size // RECORDS
+    )
+    assert json.loads(output)["papers"] == RECORDS

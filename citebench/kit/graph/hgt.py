@@ -89,7 +89,7 @@ def _per_head(states: Tensor, matrices: Tensor) -> Tensor:
 def _joint_softmax(links: list[Edges], scores: list[Tensor]) -> tuple[Tensor, ...]:
     """The softmax of the `scores` over each receiver's edges in all the `links`."""
     order = np.argsort(np.concatenate([edges.dst for edges in links]), kind="stable")
-    ptr = np.sum([edges.ptr for edges in links], axis=0, dtype=np.int32)
+    ptr = np.stack([edges.ptr for edges in links]).sum(axis=0).astype(np.int32)
     joined = Edges(ptr, order.astype(np.int32), len(order))
     weights = ops.softmax(joined, ops.lookup(torch.cat(scores), order))
     return ops.lookup(weights, np.argsort(order)).split([len(edges.src) for edges in links])

@@ -1,4 +1,4 @@
-"""The overall ranking of a task's rows across windows. docs/results.md gives the method."""
+"""The overall ranking of a task's rows across windows. docs/ranking.md gives the method."""
 
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
