@@ -60,7 +60,7 @@ def sweep(
         Start no run after so long. The rest is listed as pending.
     prune
         Where all that the suite wants of a bundled model on a task is current, delete that model's
-        other results and searches on that task.
+        other results on the suite's data sets for that task, and the searches that only they name.
     """
     check_request(0, device)
     if minutes is not None and (scheduler or not minutes >= 0):

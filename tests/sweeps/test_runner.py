@@ -326,3 +326,40 @@ class TestPruning:
 
     def test_nothing_goes_before_its_successor_is_there(self, replaced):
         assert citebench.sweep(self.SUITE | {"seeds": [0, 1]}, prune=True, minutes=0).pruned == []
+
+    def test_results_on_other_data_stay(self, replaced):
+        own = citebench.run("impact", "mean", "mine")
+        assert citebench.sweep(self.SUITE, prune=True).pruned == [replaced.with_suffix(".json")]
+        assert Path(own.predictions).exists()
+
+    def test_an_outside_model_of_the_same_name_stays(self, replaced):
+        predict = {"predict": lambda _, query: query.answer(1)}
+        outside = citebench.run("impact", type("mean", (citebench.Model,), predict))
+        assert Path(outside.predictions).parent == replaced.parent
+        assert citebench.sweep(self.SUITE, prune=True).pruned == [replaced.with_suffix(".json")]
+
+    def test_a_users_files_stay(self, replaced):
+        files = [replaced.with_name(name) for name in ("notes.json", "copy.json")]
+        files.append(replaced.with_suffix(".txt"))
+        for file in files:
+            file.write_bytes(replaced.with_suffix(".json").read_bytes())
+        files[0].write_bytes(b"{}")
+        citebench.sweep(self.SUITE, prune=True)
+        assert not replaced.exists()
+        assert all(file.exists() for file in files)
+
+    @pytest.mark.skipif(os.name != "posix", reason="needs links")
+    def test_nothing_goes_through_a_link(self, replaced):
+        replaced.parent.symlink_to(replaced.parent.rename("elsewhere").absolute())
+        assert citebench.sweep(self.SUITE, prune=True).pruned == []
+
+    def test_a_search_goes_with_the_last_result_that_names_it(self, replaced):
+        searches = Path("results/searches/impact")
+        searches.mkdir(parents=True)
+        for name in ("shared", "alone", "not-run-yet"):
+            (searches / f"mean-{name}.json").touch()
+        for data, name in (("demo", "shared"), ("mine", "shared"), ("demo", "alone")):
+            result = citebench.run("impact", "mean", data, out=None)
+            result.model_copy(update={"search": f"mean-{name}.json"}).store(Path("results"))
+        citebench.sweep(self.SUITE, prune=True)
+        assert {path.stem for path in searches.iterdir()} == {"mean-shared", "mean-not-run-yet"}
