@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -90,6 +91,8 @@ def run(
         raise CitebenchError("Give --tuned or --whole-counts: a search decides on rounding.")
     won = search.settings if search else {}
     configured = ConfiguredModel.of(task, model, {**won, **(settings or {})})
+    if isinstance(tuned, str | Path) and "language_url" not in (settings or {}):
+        _require_consent_to(configured, won)
     tracker = _as_function(tracker)
     problem = open_task(task, data, task_options, configured.spec.task)
     labels = search.labels() if search else {"whole_counts": whole_counts}
@@ -105,9 +108,9 @@ def run(
         lambda path: any(same_file(path, file) for file in configured.input_files()),
         overwrite=overwrite,
     )
-    result = execute(planned, problem, configured, device, tracker=tracker).store(folder)
     if search:
-        search.model_copy().store(folder)
+        _keep_copy(search, folder)
+    result = execute(planned, problem, configured, device, tracker=tracker).store(folder)
     with blame(f"The result is stored, but the exhibits of {task!r} failed"):
         _write_exhibits(problem.exhibits(result.table()), record)
     return result
@@ -143,6 +146,28 @@ def score_table(task: str, problem: Task, predictions: pl.DataFrame, name: str) 
             f"{error} (Scoring the {problem.options.split} split of {problem.data_name!r}{years}.)"
         ) from error
     return scored(planned, problem, table)
+
+
+def _require_consent_to(configured: ConfiguredModel, from_file: Mapping[str, Any]) -> None:
+    """A stranger's file must not decide where the user's key is sent."""
+    if "language_url" in from_file:
+        from citebench.kit.chat import require_consent  # imports torch, which is slow
+
+        require_consent(getattr(configured.settings, "language_url", None))
+
+
+def _keep_copy(search: Search, folder: Path) -> None:
+    """Results name a search by its file, so one that they may name is never replaced."""
+    place, present = search.path_in(folder), None
+    with suppress(CitebenchError):
+        present = Search.load(place)
+    if present is None or not present.is_finished:
+        search.model_copy().store(folder)
+    elif (present.labels(), present.settings) != (search.labels(), search.settings):
+        raise CitebenchError(
+            f"{place} is a search of the same name as {search.path}, with another winner or "
+            "number of trials. Move it away with its results, or choose another --out."
+        )
 
 
 def _write_exhibits(exhibits: Mapping[str, Exhibit], record: Path) -> None:

@@ -1,5 +1,7 @@
 """Sweeps and searches, as text for a terminal."""
 
+import json
+
 from tabulate import tabulate
 
 from citebench.errors import count_of
@@ -48,10 +50,20 @@ def describe_search(search: Search, command: str) -> str:
     if search.simulated:
         lines.append(SIMULATED)
     if len(search.trials) < search.budget:
-        lines.append("The space has no further settings to try.")
-    number = search.trials.index(search.winner) + 1
+        lines.append("The search ended early, since its draws gave no new settings.")
+    number = _winners_number(search)
     lines.append(f'Trial {number} wins. This tests it, as "best of {len(search.trials)}":')
     return "\n".join([*lines, f"    {command}"])
+
+
+def search_as_json(search: Search) -> str:
+    """The record of a `search`, with its `path` and the number of its `winner`, from 1."""
+    outcome = {"path": search.path, "winner": _winners_number(search)}
+    return json.dumps(search.model_dump(mode="json") | outcome)
+
+
+def _winners_number(search: Search) -> int:
+    return search.trials.index(search.winner) + 1
 
 
 def _row(search: Search, number: int, trial: Trial) -> dict[str, str]:

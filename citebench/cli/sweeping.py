@@ -42,7 +42,7 @@ def tune(
     as_json: o.AsJson = False,
 ) -> None:
     """Search a model's settings on validation splits. An interrupted search resumes."""
-    from citebench.cli.sweep_text import describe_search
+    from citebench.cli.sweep_text import describe_search, search_as_json
 
     with o.resumable():
         search = citebench.tune(
@@ -64,7 +64,7 @@ def tune(
             last_full_year=last_full_year,
         )
     if as_json:
-        typer.echo(search.model_dump_json())
+        typer.echo(search_as_json(search))
         return
     given = {
         "--task": task,
@@ -105,7 +105,7 @@ def sweep(
     ] = None,
     prune: Annotated[
         bool,
-        Option("--prune", help="Delete bundled models' results that the suite's have replaced."),
+        Option("--prune", help="Delete bundled models' other results on the suite's data."),
     ] = False,
 ) -> None:
     """Do the runs of a suite that are not current. Exits with 1 if any fails."""

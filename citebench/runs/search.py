@@ -3,9 +3,9 @@
 import math
 from pathlib import Path
 from statistics import fmean
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, Field, computed_field
+from pydantic import BaseModel, Field, computed_field, model_validator
 
 from citebench._support.files import write_text
 from citebench.errors import CitebenchError
@@ -15,6 +15,8 @@ FORMAT = 1
 FOLDER = "searches"
 # For each window's name, the ranking metric there; None where it is undefined.
 Scores = dict[str, float | None]
+# It becomes part of a path, and the file may be a stranger's: no separator, and not only dots.
+_Name = Annotated[str, Field(pattern=r"^\.*[^./\\:\x00][^/\\:\x00]*$", max_length=200)]
 
 
 class Window(BaseModel):
@@ -24,11 +26,24 @@ class Window(BaseModel):
     ----------
     name, data, years
         How tables write it, the name of its data set, and the years in use.
+    fingerprint
+        The hash of that data set, by which it is known under another name.
     """
 
     name: str
     data: str
     years: dict[str, int]
+    fingerprint: str | None = None
+
+    def saw_labels_of(self, planned: Result) -> bool:
+        """Whether a search on it knew citations that the `planned` run is scored on."""
+        is_same_data = self.data == planned.data or self.fingerprint == planned.fingerprint
+        if not (is_same_data and "test" in self.years and "test" in planned.years):
+            return False
+        # A test of several cohorts may begin among those that the search scored.
+        first_tested = planned.years.get("first test", math.inf)
+        shares_a_cohort = self.years.get("scored", -math.inf) >= first_tested
+        return shares_a_cohort or self.years["test"] > planned.years["test"]
 
 
 class Trial(BaseModel):
@@ -101,11 +116,11 @@ class Search(BaseModel):
     """
 
     format: int = FORMAT
-    task: str
-    model: str
+    task: _Name
+    model: _Name
     model_version: str
     seed: int
-    key: str
+    key: _Name
     metric: str
     lower_is_better: bool
     fixed: dict[str, Any]
@@ -116,6 +131,14 @@ class Search(BaseModel):
     trials: list[Trial] = []
     is_finished: bool = False
     path: str | None = Field(default=None, exclude=True)
+
+    @model_validator(mode="after")
+    def _require_all_scores(self) -> Self:
+        names = {window.name for window in self.windows}
+        is_scored = all(trial.error or trial.scores.keys() == names for trial in self.trials)
+        if self.is_finished and not (self.trials and is_scored):
+            raise ValueError("it is marked as finished, but lacks trials or their scores")
+        return self
 
     @property
     def winner(self) -> Trial:
@@ -162,13 +185,12 @@ class Search(BaseModel):
                 f"This is not the program that won the search {self.path}: the model's code or a "
                 "setting differs. Give any file that a setting names again, or tune again."
             )
-        test_year = planned.years.get("test", math.inf)
         for window in self.windows:
-            known_until = window.years.get("test", -math.inf)
-            if window.data == planned.data and known_until > test_year:
+            if window.saw_labels_of(planned):
+                first_tested = planned.years.get("first test", planned.years["test"])
                 raise CitebenchError(
-                    f"The search {self.path} saw {window.data!r} up to {known_until}, so its "
-                    f"winner cannot be tested at {test_year}."
+                    f"The search {self.path} saw {window.data!r} up to {window.years['test']}, so "
+                    f"its winner cannot be tested at {first_tested}. Tune at an earlier test year."
                 )
 
     def path_in(self, out: Path) -> Path:
@@ -192,7 +214,7 @@ def mean_score(scores: Scores) -> float | None:
 
     If one is negative it is the plain mean, and if one is undefined there is none.
     """
-    values = [value for value in scores.values() if value is not None]
+    values = [value for value in scores.values() if value is not None and math.isfinite(value)]
     if not values or len(values) < len(scores):
         return None
     return fmean(values) if min(values) < 0 else math.prod(values) ** (1 / len(values))

@@ -1,12 +1,12 @@
 """Carries one search through its rounds of trials, and stores each score as it comes."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from citebench._support.files import digest
+from citebench._support.progress import log
 from citebench.errors import CitebenchError, ModelError
 from citebench.kit.settings import TrainingSettings
 from citebench.runs import Result
@@ -58,17 +58,22 @@ class Searcher:
 
     def start(self, dispatcher: Dispatcher, rank: int, receive: Receiver) -> None:
         """Give the `dispatcher` the next trials at this `rank`. In the end, call `receive`."""
-        search = self.search
-        if not search.is_finished and not self._unscored():
-            self._add_round()
-        if not (unscored := self._unscored()):
+        try:
+            if not self.search.is_finished and not self._unscored():
+                self._add_round()
+            unscored = self._unscored()
+            jobs = [self._planner.job(run) for _, _, run in unscored]
+        except CitebenchError as error:
+            # A later round starts within the dispatcher, which has the rest of a sweep to do.
+            receive(error)
+            return
+        if not unscored:
             receive(self._finished())
             return
         again = partial(self._end_round, dispatcher, rank, receive)
         self._running = len(unscored)
-        for trial, window, run in unscored:
-            record = partial(self._record, trial, window, again)
-            dispatcher.add(rank, run, self._planner.job(run), record)
+        for (trial, window, run), job in zip(unscored, jobs, strict=True):
+            dispatcher.add(rank, run, job, partial(self._record, trial, window, again))
 
     def _finished(self) -> Search:
         if not self.search.is_finished:
@@ -115,13 +120,13 @@ class Searcher:
         """A search with another budget has the same trials, as far as it goes."""
         own = search.path_in(self._folder)
         for path in sorted(own.parent.glob(f"{search.model}-{search.key}-*.json")):
-            with suppress(CitebenchError):
-                stored = Search.load(path)
-                if path == own and stored.is_finished:
-                    return stored
-                trials = stored.trials[: search.budget]
-                if _progress(trials) > _progress(search.trials):
-                    search.trials = trials
+            if (stored := _stored_at(path)) is None:
+                continue
+            if path == own and stored.is_finished:
+                return stored
+            trials = stored.trials[: search.budget]
+            if _progress(trials) > _progress(search.trials):
+                search.trials = trials
         return search
 
     def _unscored(self) -> list[tuple[Trial, str, WantedRun]]:
@@ -206,10 +211,22 @@ class Searcher:
         self.start(dispatcher, rank, receive)
 
 
+def _stored_at(path: Path) -> Search | None:
+    """The search at `path`, unless the file is damaged or holds another than its name says."""
+    try:
+        stored = Search.load(path)
+    except CitebenchError as error:
+        log.warning("%s Its trials are not used.", error)
+        return None
+    return stored if stored.file_name == path.name else None
+
+
 def _window_of(planned: Result) -> Window:
     year = planned.years.get("scored")
     name = f"{planned.data} {year}" if year else planned.data
-    return Window(name=name, data=planned.data, years=planned.years)
+    return Window(
+        name=name, data=planned.data, years=planned.years, fingerprint=planned.fingerprint
+    )
 
 
 def _progress(trials: list[Trial]) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic_core import to_jsonable_python
 
 from citebench._support.arguments import plain
-from citebench.errors import CitebenchError, unknown_name
+from citebench.errors import CitebenchError, type_of, unknown_name
 from citebench.model import Range, Settings
 
 if TYPE_CHECKING:
@@ -27,6 +27,8 @@ class SearchSpace:
 
     def __init__(self, settings: Settings, fixed: Sequence[str]) -> None:
         kind = type(settings)
+        if not isinstance(kind.SPACE, Mapping):
+            raise CitebenchError(f"SPACE must be a dict by setting, not {type_of(kind.SPACE)}.")
         for name, values in kind.SPACE.items():
             if name not in kind.model_fields:
                 raise unknown_name("setting in SPACE", name, kind.model_fields)
@@ -56,7 +58,7 @@ class SearchSpace:
         """Settings for the round that follows the `earlier` trials, each given with its loss.
 
         The first round is random, and the others come from the TPE sampler. They depend on nothing
-        but the arguments and the `seed`. Draws may repeat.
+        but the arguments and the `seed`. A draw may repeat an earlier trial.
         """
         import optuna  # slow to import, and not needed once a search is finished
 
@@ -70,8 +72,12 @@ class SearchSpace:
             known = {name: distributions[name] for name in params}
             trial = optuna.trial.create_trial(params=params, distributions=known, value=loss)
             study.add_trial(trial)
+        drawn: list[Values] = []
         for _ in range(_MOST_DRAWS):
-            yield self._as_values(study.ask(distributions).params)
+            values = self._as_values(study.ask(distributions).params)
+            if values not in drawn:
+                drawn.append(values)
+                yield values
 
     def _as_params(self, values: Values) -> Values:
         """Optuna takes a choice by its position. A default outside the space is left out."""
@@ -81,7 +87,7 @@ class SearchSpace:
             if not isinstance(part, Range):
                 if value in part:
                     params[name] = part.index(value)
-            elif isinstance(value, int | float) and part.low <= value <= part.high:
+            elif _holds(part, value):
                 params[name] = value
         return params
 
@@ -89,13 +95,23 @@ class SearchSpace:
         return {name: _value(part, params[name]) for name, part in self._parts.items()}
 
 
+def _is_whole(part: Range) -> bool:
+    return isinstance(part.low, int) and isinstance(part.high, int)
+
+
+def _holds(part: Range, value: object) -> bool:
+    if not (isinstance(value, int | float) and part.low <= value <= part.high):
+        return False
+    return value == int(value) or not _is_whole(part)
+
+
 def _distribution(part: Range | list[Any]) -> "BaseDistribution":
     from optuna import distributions
 
     if not isinstance(part, Range):
         return distributions.CategoricalDistribution(list(range(len(part))))
-    if isinstance(part.low, int) and isinstance(part.high, int):
-        return distributions.IntDistribution(part.low, part.high, log=part.log)
+    if _is_whole(part):
+        return distributions.IntDistribution(int(part.low), int(part.high), log=part.log)
     return distributions.FloatDistribution(part.low, part.high, log=part.log)
 
 

@@ -193,7 +193,7 @@ def _experiments(entry: Entry, folder: Path) -> Iterator[Experiment]:
     fitting = [(task.name, *pair) for task in tasks for pair in _models_and_data(task, entry)]
     _require_all_used(entry, {name for _, model, data in fitting for name in (model, data.name)})
     rows = [
-        (task, model, data.name, options)
+        (task, model, data, options)
         for task, model, data in fitting
         for options in _windows(entry, data)
     ]
@@ -201,7 +201,7 @@ def _experiments(entry: Entry, folder: Path) -> Iterator[Experiment]:
     for (task, model, data, options), variant in product(rows, variants):
         experiment = Experiment(
             task=task,
-            data=_data_from(folder, data),
+            data=_data_from(folder, data.name),
             model=_model_from(folder, model),
             options=options,
             seeds=entry.seeds,
@@ -212,7 +212,9 @@ def _experiments(entry: Entry, folder: Path) -> Iterator[Experiment]:
             whole_counts=entry.whole_counts,
         )
         if entry.search:
-            experiment = replace(experiment, search=_search(entry.search, experiment, folder))
+            first_year = min(data.test_years or entry.test_years, default=None)
+            search = _search(entry.search, experiment, first_year, folder)
+            experiment = replace(experiment, search=search)
         yield experiment
 
 
@@ -227,10 +229,17 @@ def _windows(entry: Entry, data: DataKeys) -> list[Options]:
     ]
 
 
-def _search(keys: SearchKeys, experiment: Experiment, folder: Path) -> WantedSearch:
-    """On data of its own, a search takes that data's years, and serves all the entry's runs."""
+def _search(
+    keys: SearchKeys, experiment: Experiment, first_year: int | None, folder: Path
+) -> WantedSearch:
+    """On data of its own, a search takes that data's years, and serves all the entry's runs.
+
+    On a run's data it takes the `first_year` of the test years, since the validation split of a
+    later one has the labels of an earlier test.
+    """
     data = tuple(_data_from(folder, name) for name in keys.data)
-    options = Options(experiment.options.protocol) if data else experiment.options
+    own_options = replace(experiment.options, test_year=first_year)
+    options = Options(experiment.options.protocol) if data else own_options
     return WantedSearch(
         experiment.task,
         experiment.model,

@@ -12,7 +12,7 @@ _TIE_BREAK = 0.002
 def whole_counts(counts: Floats) -> Floats:
     """Predicted `counts` rounded, as absolute error rewards, since every true count is whole.
 
-    Each keeps a trace of less than 0.002 of its fraction, so that the papers keep their order.
+    Each keeps a trace of its fraction, 0.002 at most, so that the papers keep their order.
     """
     rounded = np.rint(counts)
     return rounded + _TIE_BREAK * (counts - rounded + 1 / 2)

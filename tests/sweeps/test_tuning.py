@@ -9,8 +9,11 @@ import pytest
 
 import citebench
 from citebench import CitebenchError, Range, Search
+from citebench.data.datasets import Dataset
 from citebench.kit.settings import TrainingSettings
 from citebench.runs.search import mean_score
+from citebench.sweeps.space import SearchSpace
+from citebench.sweeps.suite import read_suite
 
 YEARS = {"test_year": 2017, "horizon": 2}
 SOURCE = """
@@ -53,6 +56,12 @@ def tune(small):
 
 def drawn(search):
     return [trial.settings for trial in search.trials]
+
+
+def edit(search, **fields):
+    path = Path(search.path)
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | fields), encoding="utf-8")
+    return path
 
 
 def constant_error(truth, level):
@@ -134,6 +143,24 @@ def test_a_small_space_ends_early_with_each_value_once(tune):
     assert search.labels()["trials"] == 3
 
 
+def test_a_default_between_the_whole_numbers_of_a_range(tune):
+    class Half(LEVEL):
+        class Settings(citebench.Settings):
+            SPACE: ClassVar = {"level": Range(0, 40)}
+            level: float = 1.5
+
+    assert len(tune(Half, trials=5).trials) == 5
+
+
+@pytest.mark.parametrize("change", [{"trials": []}, {"key": "another"}, {"format": "one"}])
+def test_a_damaged_or_foreign_file_is_searched_again(tune, change):
+    search = tune(trials=2)
+    edit(search, **change)
+    again = tune(trials=2)
+    assert again.key == search.key
+    assert drawn(again) == drawn(search)
+
+
 def test_a_fixed_setting_is_not_searched(tune):
     model = level_model({"level": Range(0.0, 6.0), "steps": Range(1, 9)})
     search = tune(model, settings={"steps": 4}, trials=3)
@@ -188,6 +215,7 @@ def test_no_trial_sees_a_year_after_the_test_year(small, tune):
     [
         ({}, {}, "nothing to tune"),
         ({"level": [1, 2]}, {"settings": {"level": 1}}, "nothing to tune"),
+        (["level"], {}, "SPACE must be a dict"),
         ({"levle": [1]}, {}, "Did you mean 'level'"),
         ({"level": range(3)}, {}, "must be a citebench.Range or a list"),
         ({"steps": ["many"]}, {}, "takes no settings from its SPACE"),
@@ -202,10 +230,18 @@ def test_mistakes(tune, space, given, message):
 
 
 @pytest.mark.parametrize(
-    ("scores", "mean"), [([1, 4], 2), ([0, 3], 0), ([-1, 3], 1), ([2, None], None), ([], None)]
+    ("scores", "mean"),
+    [([1, 4], 2), ([0, 3], 0), ([-1, 3], 1), ([2, None], None), ([math.nan], None), ([], None)],
 )
 def test_the_mean_over_windows(scores, mean):
     assert mean_score(dict(enumerate(scores))) == mean
+
+
+def test_a_suite_searches_before_its_first_test_year():
+    suite = {"tasks": "impact", "models": "trees", "test_years": [2017, 2014], "search": 8}
+    _, experiments = read_suite(suite)
+    assert [each.options.test_year for each in experiments] == [2017, 2014]
+    assert [each.search.options.test_year for each in experiments] == [2014, 2014]
 
 
 class TestTheWinner:
@@ -233,10 +269,54 @@ class TestTheWinner:
             citebench.run("impact", LEVEL, small, tuned=search, test_year=2015, horizon=2)
 
     def test_an_unfinished_search_has_none(self, search):
-        path = Path(search.path)
-        path.write_text(json.dumps(json.loads(path.read_text()) | {"is_finished": False}))
         with pytest.raises(CitebenchError, match="is not finished"):
-            citebench.run("impact", LEVEL, tuned=path)
+            citebench.run("impact", LEVEL, tuned=edit(search, is_finished=False))
+
+    def test_its_data_is_known_under_another_name(self, small, search):
+        renamed = Dataset("renamed", small)
+        with pytest.raises(CitebenchError, match="cannot be tested at 2015"):
+            citebench.run("impact", LEVEL, renamed, tuned=search, test_year=2015, horizon=2)
+
+    def test_it_is_not_tested_on_a_cohort_that_chose_it(self, small):
+        """The search scores 2013 to 2015, and the test at 2017 has 2015 to 2017."""
+        data = Dataset("cohorts", small, cohorts=3)
+        search = citebench.tune("cold-start", LEVEL, data, trials=1, **YEARS)
+        with pytest.raises(CitebenchError, match="cannot be tested at 2015"):
+            citebench.run("cold-start", LEVEL, data, tuned=search, **YEARS)
+        later = citebench.run("cold-start", LEVEL, data, tuned=search, test_year=2018, horizon=2)
+        assert later.years["first test"] == 2016
+
+    @pytest.mark.parametrize(
+        "change",
+        [
+            {"key": "x/../../../../outside"},
+            {"task": ".."},
+            {"model": "a\\b"},
+            {"trials": []},
+            {"trials": [{"settings": {}, "configuration": "unscored"}]},
+        ],
+    )
+    def test_an_edited_file_is_refused(self, small, search, change):
+        with pytest.raises(CitebenchError, match="is not the record of a search"):
+            citebench.run("impact", LEVEL, small, tuned=edit(search, **change), **YEARS)
+
+    def test_it_replaces_no_search_of_the_same_name(self, small, search):
+        before = Path(search.path).read_bytes()
+        shorter = search.model_copy(update={"trials": [search.winner]})
+        with pytest.raises(CitebenchError, match="a search of the same name"):
+            citebench.run("impact", LEVEL, small, tuned=shorter, **YEARS)
+        assert Path(search.path).read_bytes() == before
+
+    def test_a_file_does_not_decide_where_the_key_is_sent(self, small, tune):
+        class Asks(LEVEL):
+            class Settings(LEVEL.Settings):
+                language_url: str = ""
+
+        given = {"settings": {"language_url": "http://server.invalid/v1"}}
+        path = tune(Asks, trials=1, **given).path
+        with pytest.raises(CitebenchError, match="sends papers and your key"):
+            citebench.run("impact", Asks, small, tuned=path, **YEARS)
+        assert citebench.run("impact", Asks, small, tuned=path, **given, **YEARS).trials == 1
 
 
 @pytest.mark.slow
@@ -252,6 +332,22 @@ class TestInOtherProcesses:
         assert table.count("\n1 ") + table.count("\n2 ") + table.count("\n3 ") == 3
         words = shlex.split(table.splitlines()[-1])[1:]
         assert json.loads(cli(" ".join([*words, "--json"])).out)["trials"] == 3
+        record = json.loads(cli(f"tune --task impact --model {self.MODEL} --trials 3 --json").out)
+        assert record["path"] == words[-1]
+        assert f"Trial {record['winner']} wins" in table
+
+    def test_a_search_that_cannot_go_on_ends_no_sweep(self, monkeypatch):
+        draws = SearchSpace.draws
+
+        def only_the_first_round(space, earlier, seed):
+            if earlier:
+                raise CitebenchError("No second round.")
+            return draws(space, earlier, seed)
+
+        monkeypatch.setattr(SearchSpace, "draws", only_the_first_round)
+        summary = citebench.sweep({"tasks": "impact", "models": [self.MODEL, "mean"], "search": 5})
+        assert list(summary.failed.values()) == ["No second round."]
+        assert [result.model for result in summary.ran] == ["mean"]
 
     def test_the_number_of_workers_changes_no_trial(self, monkeypatch, small):
         monkeypatch.setattr("citebench.sweeps.pools.cores", lambda: 3)
