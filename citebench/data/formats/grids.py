@@ -1,6 +1,7 @@
 """The ways to see a file as rows of cells: text by each separator, or each sheet of a workbook."""
 
 import csv
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -15,6 +16,7 @@ MAX_TITLE_LINES = 50
 MAX_CELL_CHARS = 10_000_000
 # pandas writes a column for each word of OpenAlex's abstracts.
 _BYTES_UP_TO_THE_HEADER = 4_000_000
+_MOST_LINES_OF_A_ROW = 50
 _SEPARATORS = ",;\t|"
 
 # Each row's number, counted from 1, and its cells.
@@ -76,12 +78,12 @@ def _of_sheet(name: str, rows: list[list[str]]) -> Grid:
 
 def _text_rows(path: Path, separator: str, split_line: LineSplitter | None, skipped: int) -> Rows:
     with open_file(path) as file:
-        lines = islice(file, skipped, None)
         if split_line:
-            for number, line in enumerate(lines, skipped + 1):
-                if line.strip():
-                    yield number, split_line(line.removesuffix("\n"), separator)
+            numbered = islice(enumerate(file, 1), skipped - 1, None)
+            filled = ((number, line.rstrip("\n")) for number, line in numbered if line.strip())
+            yield from _unwrapped(filled, lambda line: split_line(line, separator))
             return
+        lines = islice(file, skipped, None)
         # Unlike polars' parser, this one takes a bare quote in a title as text, and knows its line.
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
         number = skipped + 1
@@ -91,3 +93,32 @@ def _text_rows(path: Path, separator: str, split_line: LineSplitter | None, skip
                 number = skipped + reader.line_num + 1
         except csv.Error as error:
             raise CitebenchError(f"{path}, line {number}, is not valid CSV: {error}.") from error
+
+
+def _unwrapped(lines: Iterator[tuple[int, str]], split: Callable[[str], list[str]]) -> Rows:
+    """The rows of the `lines` after their header. One with too few cells takes in the next lines.
+
+    Without quoting, only the number of cells shows that a line break was inside one of them.
+    """
+    _, header = next(lines)
+    width = _filled_width(split(header))
+    pending = deque(islice(lines, _MOST_LINES_OF_A_ROW))
+    while pending:
+        number, text = pending.popleft()
+        cells = split(text)
+        is_a_note = len(cells) == 1 and text.count('"') % 2 == 0
+        if len(cells) < width and not is_a_note:
+            for taken, (_, line) in enumerate(pending, 1):
+                text = f"{text} {line}"
+                if len(joined := split(text)) < width:
+                    continue
+                if _filled_width(joined) <= width:
+                    cells = joined
+                    pending = deque(islice(pending, taken, None))
+                break
+        yield number, cells
+        pending.extend(islice(lines, _MOST_LINES_OF_A_ROW - len(pending)))
+
+
+def _filled_width(cells: list[str]) -> int:
+    return max((place for place, cell in enumerate(cells, 1) if cell.strip()), default=0)

@@ -1,6 +1,7 @@
 """One table from a CSV, workbook or Parquet file as people save them, or from a data frame."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -167,8 +168,12 @@ def is_parquet(path: Path) -> bool:
 
 
 def snake_case(name: str) -> str:
-    """A column's `name` as it is compared: `Publication Year` is `publication_year`."""
-    return re.sub(r"[\s_-]+", "_", name.strip().strip('"').lower())
+    """A column's `name` as it is compared: `Publication Year` is `publication_year`.
+
+    Full-width letters and brackets, as East Asian keyboards type them, are the plain ones.
+    """
+    plain = unicodedata.normalize("NFKC", name)
+    return re.sub(r"[\s_-]+", "_", plain.strip().strip('"').lower())
 
 
 def _column_names(headers: Sequence[str], source: object) -> list[str]:

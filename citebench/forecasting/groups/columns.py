@@ -26,7 +26,11 @@ class GroupColumns:
     def __init__(self, papers: pl.DataFrame, extras: pl.DataFrame | None) -> None:
         table = papers.drop("title", "abstract", "venue_year")
         if extras is not None:
-            table = table.with_columns(extras.drop(table.columns, strict=False))
+            # A stored corpus has the names by the rules of the release that imported it.
+            named = {snake_case(column.name): column for column in extras}
+            table = table.with_columns(
+                column.alias(name) for name, column in named.items() if name not in table.columns
+            )
         self._table = table
         places = spread_sample(table["affiliations"].explode(), _SAMPLE)
         addresses = [place for place in places if "," in place and country_in(place)]

@@ -113,3 +113,9 @@ def test_a_header_in_another_language(read, translated):
 def test_an_export_without_authors_is_resolved_by_title(read):
     rows = [exports.scopus_row(paper, 2022) | {"Authors": ""} for paper in PAPERS]
     assert read(exports.as_csv(rows), linked=True)["references"].list.len().sum() == 12
+
+
+def test_full_width_brackets_in_the_header(read):
+    row = {"EID": "2-s2.0-1", "Title": "Drift", "Year": "2015", "Authors": "Quill A."}
+    text = exports.as_csv([row | {"Author\uff08s\uff09 ID": "571"}])
+    assert read(text)["author_ids"].to_list() == [["571"]]

@@ -45,3 +45,9 @@ def test_a_file_of_another_format_is_refused(name):
     write("notes.txt", "Dear Ada\nThe lanterns have come\n")
     with pytest.raises(CitebenchError, match=r"notes\.txt"):
         citebench.import_data("mine", name, "notes.txt")
+
+
+def test_a_broken_title_is_joined_and_a_note_is_not():
+    noted = REPORT.replace('"Wicks"', 'Batch 2\n"Wicks and\nflames"')
+    write("savedrecs.txt", noted)
+    assert opened("savedrecs.txt").papers["title"][1] == "Wicks and flames"

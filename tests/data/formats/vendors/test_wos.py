@@ -32,3 +32,16 @@ def test_volumes_and_pages_that_pandas_saved_as_decimals(read):
     citing = tabs(UT="WOS:2", TI="Wicks", CR="Quill A, 2015, J LANTERN STUD, V3, P11")
     found = read(tabs(VL="3.0", BP="11.0"), citing, linked=True)
     assert found["references"].to_list() == [[], ["WOS:1"]]
+
+
+@pytest.mark.parametrize("end", ["", "\t"], ids=["", "trailing tab"])
+@pytest.mark.parametrize("title", ["Tidal\ndrift of lanterns", "Tidal\ndrift\n\nof lanterns"])
+def test_a_line_break_in_a_cell_loses_nothing(read, title, end):
+    found = read(f"{tabs(TI=title)}{end}\nJ\tLi, D\tWicks\t2016\tWOS:2{end}\n")
+    assert found["title"].to_list() == ["Tidal drift of lanterns", "Wicks"]
+    assert found["id"].to_list() == ["WOS:1", "WOS:2"]
+
+
+def test_a_row_without_its_empty_last_cells_does_not_take_in_the_next(read):
+    rows = ["PT\tTI\tPY\tUT\tDI", "J\tDrift\t2015\tWOS:1", "J\tWicks\t2016\tWOS:2"]
+    assert read("\n".join(rows))["id"].to_list() == ["WOS:1", "WOS:2"]
