@@ -1,5 +1,7 @@
 """Removes e-mail addresses, which exports carry in postal addresses, abstracts and own columns."""
 
+from typing import Any
+
 import polars as pl
 
 REMOVED = "cells from which an e-mail address was removed"
@@ -19,10 +21,10 @@ def without_emails(table: pl.DataFrame) -> tuple[pl.DataFrame, int]:
     for column in table.drop(_IDS, strict=False):
         if column.dtype == pl.List(pl.String):
             text = column.list.join(" ")
-            removal = pl.first().list.eval(_removed(pl.element()))
+            removal = pl.first().list.eval(text_without_emails(pl.element()))
         elif column.dtype in (pl.String, pl.Categorical, pl.Enum):
             text = column.cast(pl.String)
-            removal = _removed(pl.first().cast(pl.String))
+            removal = text_without_emails(pl.first().cast(pl.String))
         else:
             continue
         suspects = text.filter(text.str.contains("@", literal=True))
@@ -33,5 +35,21 @@ def without_emails(table: pl.DataFrame) -> tuple[pl.DataFrame, int]:
     return table, cells
 
 
-def _removed(text: pl.Expr) -> pl.Expr:
+def text_without_emails(text: pl.Expr) -> pl.Expr:
+    """A `text` with no e-mail address in it."""
     return text.str.replace_all(_WITH_BRACKETS, "")
+
+
+def json_without_emails(value: Any) -> Any:
+    """A decoded JSON `value` with no e-mail address in its texts or keys."""
+    match value:
+        case str() if "@" in value:
+            return pl.select(text_without_emails(pl.lit(value))).item()
+        case list():
+            return [json_without_emails(item) for item in value]
+        case dict():
+            return {
+                json_without_emails(key): item if key in _IDS else json_without_emails(item)
+                for key, item in value.items()
+            }
+    return value

@@ -16,6 +16,7 @@ from requests import Response
 from citebench._support.files import atomic
 from citebench._support.progress import log, progress
 from citebench._support.web import WebError, may_pass, request
+from citebench.data.corpus.emails import json_without_emails
 from citebench.errors import CitebenchError
 
 Answer = TypeVar("Answer")
@@ -47,9 +48,9 @@ def download(api_filter: str, folder: Path) -> None:
     client = Client()
     with progress("Downloading works", None, number * PER_PAGE) as bar:
         while cursor:
-            content, page = client.page(api_filter, cursor)
+            page = client.page(api_filter, cursor)
             with atomic(folder / f"{number:07}.json.gz") as scratch:
-                scratch.write_bytes(gzip.compress(content, compresslevel=1))
+                scratch.write_bytes(gzip.compress(json.dumps(page).encode(), compresslevel=1))
             if not number:
                 log.info("OpenAlex has %s works for this filter", page["meta"].get("count"))
             cursor = _next_cursor(page)
@@ -77,27 +78,27 @@ class Client:
                 KEY_VARIABLE,
             )
 
-    def page(self, api_filter: str, cursor: str) -> tuple[bytes, dict[str, Any]]:
-        """The page at a `cursor` of the works that match `api_filter`, as it came and decoded."""
+    def page(self, api_filter: str, cursor: str) -> dict[str, Any]:
+        """The page at a `cursor` of the works that match `api_filter`."""
         if self._is_spent:
             raise self._spent_budget()
         query = {"filter": api_filter, "per_page": str(PER_PAGE), "cursor": cursor}
         try:
-            content, page = self._get(self._url, query, self._read_page)
+            page = self._get(self._url, query, self._read_page)
         except WebError as fault:
             raise self._explained(fault) from None
         if _next_cursor(page) == cursor:
             raise CitebenchError(
                 "OpenAlex sent back the cursor that it was given, so the pages would never end."
             )
-        return content, page
+        return page
 
     def all_works(self, api_filter: str) -> list[dict[str, Any]]:
         """The works that match an `api_filter` that few do. No call is spent on an empty page."""
         works: list[dict[str, Any]] = []
         cursor: str | None = "*"
         while cursor:
-            _, page = self.page(api_filter, cursor)
+            page = self.page(api_filter, cursor)
             works += page["results"]
             cursor = None if len(works) == page["meta"].get("count") else _next_cursor(page)
         return works
@@ -130,27 +131,28 @@ class Client:
             allow_redirects=False,
         )
 
-    def _read_page(self, response: Response) -> tuple[bytes, dict[str, Any]]:
-        content, page = self._decoded(response)
+    def _read_page(self, response: Response) -> dict[str, Any]:
+        page = self._decoded(response)
         match page:
             case {"meta": dict(), "results": list(works)} if all(map(_is_work, works)):
-                return content, page
+                return page
         raise WebError("sent something that is no page of works")
 
     def _read_work(self, response: Response) -> dict[str, Any]:
-        _, work = self._decoded(response)
+        work = self._decoded(response)
         if not _is_work(work):
             raise WebError("sent something that is no work")
         return work
 
-    def _decoded(self, response: Response) -> tuple[bytes, Any]:
+    def _decoded(self, response: Response) -> Any:
         self._note_budget(response)
         # An answer may quote the request.
         content = re.sub(rb"(api_key(?:=|%3D))[^&\"\\\s]+", rb"\1", response.content)
         try:
-            return content, json.loads(content)
+            # Answers wait on the disk, and their raw affiliations often end in an address.
+            return json_without_emails(json.loads(content))
         except (ValueError, RecursionError):
-            return content, None
+            return None
 
     def _may_pass(self, response: Response) -> bool:
         self._moved_to = response.headers["Location"] if response.is_redirect else ""

@@ -49,3 +49,11 @@ def test_no_column_of_an_import_keeps_one():
     assert corpus.papers["authors"].to_list() == [["Ada Quill"], []]
     assert corpus.extras["contact"].to_list() == ["", ""]
     assert report["notes"][REMOVED] == 4
+
+
+@pytest.mark.parametrize("keys", [{"DOI": [None, "10.5555/b"]}, {"EID": [None, "2-s2.0-2"]}])
+def test_an_id_that_is_made_of_a_title_has_none(keys):
+    titles = {"Title": ["Drift (ada@lumen.example)", "Wicks"], "Year": 2000}
+    citations = {"References": [None, "Quill A., Drift, (2000)"]} if "EID" in keys else {"2000": 1}
+    citebench.import_data("mine", paths=pl.DataFrame(keys | titles | citations), trust=True)
+    assert "Drift, 2000" in opened().papers["id"]

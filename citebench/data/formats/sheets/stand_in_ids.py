@@ -5,6 +5,7 @@ from collections import Counter
 import polars as pl
 
 from citebench.data.corpus.columns import clean_ids, clean_text, read_years
+from citebench.data.corpus.emails import text_without_emails
 from citebench.data.formats.sheets import dialects
 from citebench.data.formats.sheets.layout import Layout
 
@@ -43,7 +44,7 @@ class StandInIds:
         label = pl.concat_str(map(pl.lit, parts), separator=", ", ignore_nulls=True)
         rows = raw.with_columns(
             given=pl.coalesce(*map(pl.lit, columns), pl.lit(None, pl.String)),
-            label=label.replace("", None),
+            label=text_without_emails(label).replace("", None),
             content=raw.select(ours["title"], *self._layout.years).hash_rows(),
         )
         ids = [self._id(*row) for row in rows.select("given", "label", "content").iter_rows()]

@@ -6,6 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from citebench.data.corpus.columns import read_years
+from citebench.data.corpus.emails import text_without_emails
 from citebench.data.formats.vendors.spelling import DOI
 from citebench.errors import CitebenchError
 
@@ -80,7 +81,7 @@ def completed(table: pl.DataFrame) -> pl.DataFrame:
     )
     # An export without keys has nothing shorter that tells two editorials of one year apart.
     parts = [pl.col("title"), pl.col("authors").list.first(), pl.col("year", "volume", "page")]
-    label = pl.concat_str(parts, separator=", ", ignore_nulls=True)
+    label = text_without_emails(pl.concat_str(parts, separator=", ", ignore_nulls=True))
     return table.with_columns(
         pl.col(_LISTS).fill_null([]),
         pl.col("author").fill_null(pl.col("authors").list.first()),
