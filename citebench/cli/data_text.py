@@ -74,7 +74,7 @@ def describe_import(report: dict[str, Any]) -> str:
         if count:
             lines.append(f"Citations dropped, {_CAUSES[cause]}: {count:,}")
     lines += [f"Note, {cause}: {count:,}" for cause, count in report["notes"].items()]
-    lines += [*report["remarks"], _which_counts(report)]
+    lines += [_which_counts(report), *report["remarks"]]
     lines.append(
         f"The last full year is {report['last_full_year']}; later years count as unfinished. "
         "--last-full-year changes that."
@@ -97,4 +97,7 @@ def _which_counts(report: dict[str, Any]) -> str:
         return f"Counts: from outside the corpus, for {first}-{last}."
     if report["citations"]:
         return "Counts: citations among its own papers."
-    return "Counts: none, as all references point outside. Import more of the source to forecast."
+    return (
+        "Counts: none, so no forecast is possible. There are no yearly counts, and all references "
+        "point outside."
+    )

@@ -11,6 +11,7 @@ from citebench.data.corpus import Corpus, rows_of
 from citebench.data.corpus.fingerprint import fingerprint
 from citebench.data.datasets import open_dataset
 from citebench.errors import CitebenchError
+from citebench.forecasting import advice
 from citebench.forecasting.backtest import IDENTITY, backtest, backtest_years
 from citebench.forecasting.fitting import Fitter, citation_task
 from citebench.forecasting.forecast import Forecast
@@ -94,6 +95,12 @@ class CitationPredictor(Predictor):
         self._task = task = citation_task(request.task)
         self._dataset = open_dataset(request.data, request.last_full_year, holds="corpus")
         self._corpus: Corpus = self._dataset.corpus
+        has_citations = self._corpus.counted or self._corpus.citations.height
+        if not (has_citations or (request.loaded and task.targets_are_new)):
+            raise CitebenchError(
+                f"{self._dataset.name!r} has neither yearly counts nor a citation among its "
+                f"papers, so no forecast is possible. {advice.for_no_citations(request.data)}"
+            )
         if not request.loaded:
             request.model.require_of(self._dataset.name, partial(corpus_provides, self._corpus))
         self._longest = request.horizon or self._dataset.horizon or LONGEST_DEFAULT_HORIZON
@@ -129,7 +136,7 @@ class CitationPredictor(Predictor):
             provenance, backtested = loaded.provenance, loaded.backtested
             window = self._window(self._saved_horizon(provenance))
         else:
-            year, horizon = backtest_years(self._fitter, self._dataset.name, self._horizons())
+            year, horizon = self._backtest_years()
             window = self._window(horizon)
             scores, backtested = backtest(self._fitter, year, horizon)
             last_year = self._corpus.last_full_year
@@ -173,10 +180,17 @@ class CitationPredictor(Predictor):
             return backtested
         return backtested.join(self._corpus.papers, IDENTITY, "semi", nulls_equal=True)
 
-    def _horizons(self) -> range:
-        """Those that would do, the longest first."""
+    def _backtest_years(self) -> tuple[int, int]:
+        """The year of the backtest, and the longest horizon that would do."""
         shortest = self.request.horizon or 1
-        return range(self._longest, shortest - 1, -1)
+        horizons = range(self._longest, shortest - 1, -1)
+        try:
+            return backtest_years(self._fitter, self._dataset.name, horizons)
+        except CitebenchError as error:
+            step = advice.for_no_backtest(self._corpus, self.request.data)
+            if shortest > 1:
+                step = "Without --horizon, the longest that can be backtested is taken."
+            raise CitebenchError(f"{error} {step}") from error
 
     def _saved_horizon(self, saved: Provenance) -> int:
         if not (saved.year and saved.horizon and saved.backtest):

@@ -32,16 +32,22 @@ def advising_lookup(
     except NoCitationsError as error:
         if not sources:
             raise
-        if all(isinstance(source, Path) for source in sources):
-            options = [f"--column={ours}={theirs}" for ours, theirs in (columns or {}).items()]
-            step = f"run: {_command(name, '--lookup', *options, *sources)}"
-        else:
-            step = "call import_data with lookup=True."
-        advice = (
-            "To fetch the papers' yearly citations from OpenAlex, which sends it their DOIs or "
-            f"other ids, {step}"
-        )
+        advice = lookup_advice(sources, name, columns)
         raise NoCitationsError(" ".join([*found, str(error), advice])) from error
+
+
+def lookup_advice(
+    sources: Sequence[Source], name: str = _ANY_NAME, columns: Mapping[str, str] | None = None
+) -> str:
+    """How to look the `sources` up as the corpus of a `name`, with the `columns` as mapped."""
+    step = "call import_data with lookup=True."
+    if all(isinstance(source, Path) for source in sources):
+        options = [f"--column={ours}={theirs}" for ours, theirs in (columns or {}).items()]
+        step = f"run: {_command(name, sources, '--lookup', *options)}"
+    return (
+        "To fetch the papers' yearly citations from OpenAlex, which sends it their DOIs or other "
+        f"ids, {step}"
+    )
 
 
 @contextmanager
@@ -53,7 +59,7 @@ def advising_import(source: Source) -> Iterator[None]:
         if not isinstance(source, Path) or not any(each in str(error) for each in _OPTIONS):
             raise
         raise type(error)(
-            f"{error} Such options go with `{_command(_ANY_NAME, source)}`, after which "
+            f"{error} Such options go with `{_command(_ANY_NAME, [source])}`, after which "
             f"--data takes {_ANY_NAME}."
         ) from error
 
@@ -75,5 +81,7 @@ def advising_format(sources: Sequence[Source], spec: FormatSpec | None) -> Itera
         ) from error
 
 
-def _command(name: str, *arguments: object) -> str:
-    return shlex.join(["citebench", "data", "import", name, *map(str, arguments)])
+def _command(name: str, sources: Sequence[Source], *options: str) -> str:
+    # A file whose name begins with a dash must not be taken for an option.
+    paths = [f"./{path}" if path.startswith("-") else path for path in map(str, sources)]
+    return shlex.join(["citebench", "data", "import", name, *options, *paths])

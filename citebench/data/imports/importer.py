@@ -18,9 +18,10 @@ from citebench.data.corpus.assembly import (
     ImportReport,
     with_last_full_year,
 )
+from citebench.data.corpus.assembly.keys import LOOKUP_HAS_ALL
 from citebench.data.corpus.emails import without_emails
 from citebench.data.formats import readers
-from citebench.data.formats.advice import advising_format, advising_lookup
+from citebench.data.formats.advice import advising_format, advising_lookup, lookup_advice
 from citebench.data.formats.batch import Reading
 from citebench.data.formats.listing import ListedPapers, listed_papers
 from citebench.data.formats.selection import Source, select
@@ -135,6 +136,10 @@ def import_data(
         report = destination.store(chunks, readers.failure_of(spec))
     if api_filter:
         shutil.rmtree(pages, ignore_errors=True)
+        return stored | _without_lookup_advice(report)
+    if not (report["citations"] or report["counted"]):
+        report = _without_lookup_advice(report)
+        report["remarks"].append(lookup_advice(given, name, reading.columns))
     return stored | report
 
 
@@ -160,7 +165,12 @@ def _import_works(listed: ListedPapers, pages: Path, destination: _Destination) 
     works = Lookup(listed, pages)
     report = destination.store(works.chunks(), "Reading OpenAlex's answers failed")
     shutil.rmtree(pages, ignore_errors=True)
-    return {"format": _API, "found": [*listed.found]} | report | works.report(destination.target)
+    stored = {"format": _API, "found": [*listed.found]}
+    return stored | _without_lookup_advice(report) | works.report(destination.target)
+
+
+def _without_lookup_advice(report: dict[str, Any]) -> dict[str, Any]:
+    return report | {"remarks": [each for each in report["remarks"] if each != LOOKUP_HAS_ALL]}
 
 
 def _import_whole(

@@ -8,6 +8,11 @@ from citebench.forecasting.window import span
 from citebench.reports.pages.html import Block, Heading, Items
 from citebench.reports.pages.tables import Table
 
+_NOTHING_TO_SCORE = (
+    "None of these papers has a citation in those years, so the backtest does not show how good "
+    "the forecast is."
+)
+
 
 def backtest_blocks(backtest: Backtest, baseline: str) -> list[Block]:
     """The table of a `backtest`, and what it says of the model beside its `baseline`."""
@@ -22,11 +27,12 @@ def backtest_blocks(backtest: Backtest, baseline: str) -> list[Block]:
         ]
         for name, scores in backtest.models.items()
     ]
+    findings = _findings(backtest.models, baseline) if true else [_NOTHING_TO_SCORE]
     papers, years = count_of(backtest.papers, "paper"), span(backtest.years[0], backtest.years[-1])
     return [
         Heading(f"Backtest: {papers}, citations in {years}"),
         Table(["Model", "MALE", "Predicted total", "True total", "Off by"], rows),
-        Items(_findings(backtest.models, baseline)),
+        Items(findings),
     ]
 
 

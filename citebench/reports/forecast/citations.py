@@ -22,6 +22,10 @@ _NO_MERIT = (
     "an author's network as much as a paper's worth. Do not use these figures to judge a paper or "
     "a person."
 )
+_ONLY_WITHIN = (
+    "Citations from papers outside the corpus are not forecast, and for an export they are usually "
+    "most of all. An import with --lookup counts them too."
+)
 _TRAJECTORIES = 6
 _YEARS_BACK = 12
 
@@ -92,6 +96,8 @@ class CitationReport(Report):
             before = span(year - horizon + 1, year)
             remarks.append(f"For comparison, they received {facts.received:,} in {before}.")
         remarks += facts.corpus.remarks()
+        if not facts.corpus.counted and facts.corpus.dropped.unknown_id:
+            remarks.append(_ONLY_WITHIN)
         if facts.is_shortened:
             remarks.append(
                 f"The corpus is too short to backtest more than {count_of(horizon, 'year')} "

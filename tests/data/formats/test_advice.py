@@ -56,3 +56,9 @@ def test_an_option_of_imports_comes_with_its_command(mistake):
     write("a.csv", "id,Jahr,references\na,2000,\nb,2001,a\n")
     message = mistake("predict --data a.csv")
     assert "--column year=NAME. Such options go with `citebench data import NAME a.csv`" in message
+
+
+def test_a_file_that_is_named_like_an_option_stays_a_file():
+    write("--trust", "DOI,Year\n10.1000/a,2000\n")
+    with pytest.raises(CitebenchError, match=r"--lookup \./--trust$"):
+        citebench.import_data("mine", paths="./--trust")

@@ -72,3 +72,22 @@ def test_the_bundled_models_explain_themselves(small, task, model, heading):
     corpus = replace(small, last_full_year=2019)
     citebench.predict(task, model, corpus, horizon=2, settings=settings, report="out.html")
     assert heading in Path("out.html").read_text(encoding="utf-8")
+
+
+def test_a_report_says_how_little_an_export_with_few_links_shows():
+    years = [year for year in range(2010, 2015) for _ in range(10)]
+    references = ["999"] * 40 + ["30"] * 10
+    papers = pl.DataFrame({"id": range(50), "year": years, "references": references})
+    corpus = citebench.build_corpus(papers, last_full_year=2014)
+    citebench.predict("impact", "persistence", corpus, horizon=2, report="a.html")
+    text = Path("a.html").read_text(encoding="utf-8")
+    assert "Citations from papers outside the corpus are not forecast" in text
+    assert "the backtest does not show how good" in text
+    assert "off by a factor" not in text
+
+
+def test_a_stored_column_with_full_width_letters_can_be_grouped_by(finished):
+    name = "unit\uff08a\uff09"
+    corpus = replace(finished, extras=pl.DataFrame({name: ["Law"] * len(finished)}))
+    totals = citebench.predict("impact", "persistence", corpus, group_by=name).totals
+    assert totals["unit(a)"].to_list() == ["Law"]

@@ -4,6 +4,8 @@ import polars as pl
 
 from citebench.errors import count_of, first_few
 
+LOOKUP_HAS_ALL = "An import with --lookup has all yearly citations."
+
 
 def keys_of(papers: pl.DataFrame) -> pl.DataFrame:
     """`id`, `key`, `year`, `updated`, `times_cited` and `content`, for each of the `papers`."""
@@ -46,12 +48,12 @@ def differing_copies(keys: pl.DataFrame) -> list[str]:
 
 
 def share_of_totals(keys: pl.DataFrame, links: int) -> list[str]:
-    """A sentence on how many of the lifetime citations of the `keys` are `links`, if they tell."""
+    """Sentences on how many of the lifetime citations of the `keys` are `links`, if they tell."""
     total = int(keys["times_cited"].cast(pl.Int64).sum())
     if total < max(links, 1) or 2 * keys["times_cited"].null_count() > keys.height:
         return []
     return [
         f"The links cover {links:,} of the {count_of(total, 'citation')} that the source counts "
-        f"for these papers ({links / total:.1%}). A forecast is of such links alone; an import "
-        "with --lookup has all yearly citations."
+        f"for these papers ({links / total:.1%}). A forecast is of such links alone.",
+        LOOKUP_HAS_ALL,
     ]

@@ -63,7 +63,10 @@ def dump_citing(reference):
 
 def test_a_sparse_part_of_a_dump_is_kept_and_says_so(cli):
     dump_citing(12345)
-    assert "all references point outside" in cli("data import mine --format aminer dump.gz").out
+    said = cli("data import mine --format aminer dump.gz").out
+    assert "all references point outside" in said
+    assert "no forecast is possible" in said
+    assert "citebench data import mine --lookup dump.gz\n" in said
 
 
 def test_a_dump_whose_references_are_no_ids_is_refused():

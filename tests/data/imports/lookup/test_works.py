@@ -1,3 +1,4 @@
+import gzip
 import shlex
 from pathlib import Path
 
@@ -117,3 +118,25 @@ def test_the_forecast_has_the_listed_ids(server):
     looked_up(pl.DataFrame({"doi": [f"10.5555/lan.{number}" for number in range(1, 60)]}))
     table = citebench.predict("impact", "persistence", "mine").table
     assert table.filter(listed_id="10.5555/lan.7")["id"].item() == "https://openalex.org/W7"
+
+
+def test_works_without_yearly_counts_are_not_told_to_be_looked_up(server):
+    for each in server.works:
+        each["counts_by_year"] = []
+    (remark,) = looked_up(pl.DataFrame({"doi": ["10.5555/lan.1", "10.5555/lan.2"]}))["remarks"]
+    assert "1 of the 198 citations" in remark
+    assert "--lookup" not in remark
+
+
+def test_answers_that_wait_on_the_disk_hold_no_email_address(server, tmp_path):
+    server.works[0] |= {
+        "authorships": [{"raw_affiliation_strings": ["Univ Wick ada@lumen.example"]}],
+        "abstract_inverted_index": {"Ask": [0], "ada@lumen.example": [1]},
+    }
+    server.budget = 1
+    with pytest.raises(CitebenchError, match="budget"):
+        looked_up(pl.DataFrame({"doi": [f"10.5555/lan.{number}" for number in range(1, 102)]}))
+    (file,) = tmp_path.rglob("*.json.gz")
+    kept = gzip.decompress(file.read_bytes())
+    assert b"Univ Wick" in kept
+    assert b"lumen" not in kept
