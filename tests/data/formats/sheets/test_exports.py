@@ -17,7 +17,8 @@ def test_a_paper_without_a_year_is_left_out_of_an_export():
 
 def test_the_report_says_what_share_of_all_citations_the_links_are():
     library.EXPORTS["Lens"]("lens.csv", PAPERS)
-    (remark,) = citebench.import_data("mine", paths="lens.csv")["remarks"]
+    remark, advice = citebench.import_data("mine", paths="lens.csv")["remarks"]
+    assert advice == "An import with --lookup has all yearly citations."
     assert remark.startswith(f"The links cover {len(library.links_of(PAPERS))} of the 60 citations")
 
 
