@@ -17,6 +17,8 @@ from citebench.errors import CitebenchError, blame
 from citebench.registry import registry
 from citebench.runs.record import Result, results_folder, stored_results
 from citebench.runs.runner import describe, open_task
+from citebench.runs.search import FOLDER as SEARCHES
+from citebench.runs.search import Search
 from citebench.tasks import Metrics, Options, Task
 from citebench.tasks.citations.base import CitationTask
 
@@ -60,12 +62,26 @@ def verify(
             try:
                 with blame("Checking it failed"):
                     verifier.check(result)
+                    _check_search(result, root)
                 if path != result.path_in(root):
                     raise CitebenchError("The record does not match its file's name and place.")
             except CitebenchError as error:
                 faults[path] = str(error).splitlines()[0]
             bar.advance()
     return faults
+
+
+def _check_search(result: Result, folder: Path) -> None:
+    """A result that says that it won a search must be the winner of the one in its folder."""
+    if result.search is None:
+        return
+    search = Search.load(folder / SEARCHES / result.task / Path(result.search).name)
+    search.require_winner(result)
+    for name, value in search.labels().items():
+        if getattr(result, name) != value:
+            raise CitebenchError(
+                f"Its {name} is {getattr(result, name)}, but its search has {value}."
+            )
 
 
 class Verifier:

@@ -67,7 +67,7 @@ def test_weights_that_cannot_be_had_are_an_error(monkeypatch):
 
 def test_a_corpus_without_text_is_refused():
     papers, citations = tables(tangled(0))
-    with pytest.raises(CitebenchError, match="only title and abstract"):
+    with pytest.raises(CitebenchError, match="needs titles or abstracts"):
         citebench.run("impact", "specter", citebench.build_corpus(papers.drop("title"), citations))
 
 

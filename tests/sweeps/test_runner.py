@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
+import polars as pl
 import psutil
 import pytest
 
@@ -187,10 +188,9 @@ def test_variants_test_years_digits_and_paths_from_the_suites_folder(tmp_path, m
     assert [
         (result.years["test"], result.variant, result.table()["prediction"][0]) for result in ran
     ] == [(year, *variant) for year in (2015, 2016) for variant in ((None, 1), ("a third", 0.333))]
-    assert (
-        citebench.leaderboard(tmp_path / "boards")[1].read_text().count("| models.Level (a third) ")
-        == 2
-    )
+    citebench.leaderboard(tmp_path / "boards")
+    board = pl.read_csv(tmp_path / "boards/impact/mine/board.csv")
+    assert board["model"].to_list().count("models.Level (a third)") == 2
     assert not any(citebench.verify(tmp_path / "boards", [tmp_path / "mine"]).values())
 
 

@@ -9,6 +9,7 @@ import pytest
 
 import citebench
 from citebench import CitebenchError, Range, Search
+from citebench.data.corpus import store
 from citebench.data.datasets import Dataset
 from citebench.kit.settings import TrainingSettings
 from citebench.runs.search import mean_score
@@ -137,6 +138,7 @@ def test_a_larger_budget_goes_on_from_a_smaller_one(tune):
     assert drawn(longer) == drawn(tune(trials=9, out="at once"))
 
 
+@pytest.mark.slow
 def test_a_small_space_ends_early_with_each_value_once(tune):
     search = tune(level_model({"level": [1.0, 50.0, 2.0]}))
     assert sorted(each.get("level", 50) for each in drawn(search)) == [1, 2, 50]
@@ -256,6 +258,18 @@ class TestTheWinner:
         assert result.whole_counts == search.winner.whole_counts
         assert Search.load(f"boards/searches/impact/{result.search}").trials == search.trials
 
+    def test_verify_holds_a_result_to_its_search(self, small, search):
+        store.save(small, data := Path("corpus.corpus"))
+        record = citebench.run("impact", LEVEL, small, tuned=search, **YEARS).path_in(
+            Path("results")
+        )
+        assert citebench.verify("results", [data]) == {record: None}
+        fields = json.loads(Path(search.path).read_text())
+        Path(search.path).write_text(json.dumps(fields | {"trials": fields["trials"] * 2}))
+        assert citebench.verify("results", [data]) == {
+            record: "Its trials is 4, but its search has 8."
+        }
+
     def test_other_settings_are_not_the_winner(self, small, search):
         with pytest.raises(CitebenchError, match="not the program that won"):
             citebench.run("impact", LEVEL, small, tuned=search, settings={"steps": 2}, **YEARS)
@@ -278,9 +292,9 @@ class TestTheWinner:
             citebench.run("impact", LEVEL, renamed, tuned=search, test_year=2015, horizon=2)
 
     def test_it_is_not_tested_on_a_cohort_that_chose_it(self, small):
-        """The search scores 2013 to 2015, and the test at 2017 has 2015 to 2017."""
+        """The search scores 2015, and the test at 2017 has 2015 to 2017."""
         data = Dataset("cohorts", small, cohorts=3)
-        search = citebench.tune("cold-start", LEVEL, data, trials=1, **YEARS)
+        search = citebench.tune("cold-start", LEVEL, small, trials=1, **YEARS)
         with pytest.raises(CitebenchError, match="cannot be tested at 2015"):
             citebench.run("cold-start", LEVEL, data, tuned=search, **YEARS)
         later = citebench.run("cold-start", LEVEL, data, tuned=search, test_year=2018, horizon=2)

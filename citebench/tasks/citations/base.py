@@ -93,8 +93,10 @@ class CitationTask(Task):
 
     def validation_plan(self, known: Dataset[Corpus]) -> Plan:
         """The test's protocol one horizon earlier, on what is `known` in the test year."""
-        horizon = self.plan.horizon
-        earlier = replace(self.options, test_year=self.plan.test[-1] - horizon, horizon=horizon)
+        horizon, tested = self.plan.horizon, self.plan.test
+        # Where more cohorts are tested than the horizon has years, none of them may be scored.
+        last_scored = min(tested[-1] - horizon, tested[0] - 1)
+        earlier = replace(self.options, test_year=last_scored, horizon=horizon)
         with suppress(CitebenchError):
             return self.make_plan(known, earlier)
         strict = self.strict_plan(known.corpus, horizon, self.plan.test)

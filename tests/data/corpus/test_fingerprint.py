@@ -33,12 +33,12 @@ def test_it_follows_content_not_row_order(small):
 
 def test_a_column_added_to_the_schema_counts_only_once_it_is_filled(small, monkeypatch):
     papers, citations = tables(small)
-    monkeypatch.setitem(PAPER_SCHEMA, "countries", pl.List(pl.String))
+    monkeypatch.setitem(PAPER_SCHEMA, "funders", pl.List(pl.String))
     monkeypatch.setitem(PAPER_SCHEMA, "language", pl.String())
     grown = build_corpus(papers, citations)
-    assert grown.papers.columns[-2:] == ["countries", "language"]
+    assert grown.papers.columns[-2:] == ["funders", "language"]
     assert grown.fingerprint() == small.fingerprint()
-    filled = build_corpus(papers.with_columns(countries=pl.lit("NZ")), citations)
+    filled = build_corpus(papers.with_columns(funders=pl.lit("NZ")), citations)
     assert filled.fingerprint() != small.fingerprint()
 
 

@@ -114,3 +114,9 @@ def test_real_cohorts(real_data, name, targets):
     )
     assert mean["n"] == targets
     assert trees["male"] < min(mean["male"], 0.78 * 1.05)
+
+
+def test_validation_scores_no_cohort_of_the_test(small):
+    data = Dataset("three", small, horizon=1, test_year=2019, cohorts=3)
+    queries = citebench.task("cold-start", data, split="valid").queries
+    assert [query.year for query in queries] == [2014, 2015, 2016]
