@@ -18,6 +18,8 @@ from citebench.tasks import Metrics
 
 FORMAT = 1
 _COMPRESSION_LEVEL = 10
+# Slower, and a fifth smaller. Whoever asks for fewer digits wants small files.
+_TIGHT_COMPRESSION_LEVEL = 19
 _LONGEST_CAUSE = 200
 # A record's name is a hash of its run, so the key under a name never changes and is read once.
 _keys_by_name: dict[str, str] = {}
@@ -164,8 +166,9 @@ class Result(BaseModel):
         """
         record = self.path_in(out)
         predictions = record.with_suffix(".parquet")
+        level = _TIGHT_COMPRESSION_LEVEL if self.digits else _COMPRESSION_LEVEL
         with atomic(predictions) as scratch:
-            self.table().write_parquet(scratch, compression_level=_COMPRESSION_LEVEL)
+            self.table().write_parquet(scratch, compression_level=level)
         stored = self.model_copy(update={"predictions": predictions.name})
         write_text(record, stored.model_dump_json(indent=1) + "\n")
         for earlier in set(self.stored_in(out)) - {record}:
