@@ -232,7 +232,7 @@ class CitationPredictor(Predictor):
                 return parts[0], None
             task = citation_task(self._task.new_papers_task)
             fitter = self._fitter_for_newcomers(task)
-            forecaster = WindowForecaster(fitter, self._model_for_newcomers(), window, models)
+            forecaster = WindowForecaster(fitter, self._model_for_newcomers(models), window, models)
 
         rows, uncounted = forecaster.newcomer_rows(self._with_peers)
         parts.append(rows)
@@ -250,14 +250,22 @@ class CitationPredictor(Predictor):
         identity = digest([self._dataset.fingerprint, corpus.last_full_year, of_new])
         return Fitter(self.request, task, lagged(corpus, new), identity)
 
-    def _model_for_newcomers(self) -> ConfiguredModel:
-        """The requested model with those of its settings that apply, or else the stand-in."""
+    def _model_for_newcomers(self, models: dict[str, FittedModel]) -> ConfiguredModel:
+        """The requested model with those of its settings that apply, or else the stand-in.
+
+        If the fitted `models` have one already it stays, whatever the requested model does today.
+        """
         model, task = self.request.model, self._task.new_papers_task
+        for fitted in models.values():
+            if fitted.configured.spec.task == task:
+                return fitted.configured
         if task not in registry().tasks_of(model.spec.name):
             return ConfiguredModel.of(task, self._task.new_papers_model)
-        fields = type(ConfiguredModel.of(task, model.spec.name).settings).model_fields
+        cold_start = ConfiguredModel.of(task, model.spec.name).model_type
+        fields = cold_start.Settings.model_fields
         shared = model.settings.model_dump(mode="json", exclude_defaults=True, include=set(fields))
-        return ConfiguredModel.of(task, model.spec.name, shared)
+        in_effect = getattr(cold_start, "settings_in_effect", dict)(shared)
+        return ConfiguredModel.of(task, model.spec.name, in_effect)
 
     def _received(self, ids: pl.Series, years: int) -> int | None:
         corpus = self._corpus

@@ -175,3 +175,12 @@ def test_a_released_forecaster_gives_its_forecast(mirror, monkeypatch, name):
         assert_frame_equal(
             ours.select(columns), released.select(columns), rel_tol=0.002, abs_tol=tolerance
         )
+
+
+@pytest.mark.slow
+def test_a_setting_that_cold_start_does_not_use_is_left_out_for_the_new_papers(small):
+    settings = {"snapshots": 2, "max_steps": 2, "validations": 1}
+    options = {"horizon": 2, "last_full_year": 2019, "output": "out.csv"}
+    citebench.predict("impact", "gnn", small, settings=settings, **options)
+    new_papers = pl.read_csv("out.csv").filter(year=2020)
+    assert new_papers["model"].to_list() == ["gnn"] * (small.years == 2020).sum()
