@@ -1,5 +1,6 @@
 """What the core knows of a metric: its name, label, direction, and how a table gives it."""
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
@@ -79,6 +80,16 @@ class Metric:
         if isinstance(values, np.ndarray):  # a query would take longer than most metrics
             return pl.Series("value", values, pl.Float64)
         return table.with_columns(value=values)["value"].cast(pl.Float64)
+
+
+def signed_loss(score: float | None, lower_is_better: bool | None) -> float:
+    """A `score` with the sign that makes lower better, given whether `lower_is_better` for it.
+
+    An undefined score has an infinite loss.
+    """
+    if score is None:
+        return math.inf
+    return score if lower_is_better else -score
 
 
 def measure(metrics: Iterable[Metric], table: pl.DataFrame) -> dict[str, int | float | None]:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, computed_field, model_validator
 
 from citebench._support.files import write_text
 from citebench.errors import CitebenchError
+from citebench.metrics.metric import signed_loss
 from citebench.runs.record import Result, reading_record
 
 FORMAT = 1
@@ -161,9 +162,7 @@ class Search(BaseModel):
 
     def loss(self, score: float | None) -> float:
         """A `score` with the sign that makes lower better; infinite if it is undefined."""
-        if score is None:
-            return math.inf
-        return score if self.lower_is_better else -score
+        return signed_loss(score, self.lower_is_better)
 
     def labels(self) -> dict[str, Any]:
         """The fields of a result that say that its settings won this search."""

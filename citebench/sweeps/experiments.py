@@ -1,6 +1,5 @@
 """Takes the experiments of a suite to their results: first any tuning, then the test."""
 
-import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -12,6 +11,7 @@ from polars.exceptions import PolarsError
 
 from citebench._support.progress import log
 from citebench.errors import CitebenchError, UnsuitableDataError, blame
+from citebench.metrics.metric import signed_loss
 from citebench.runs import Result
 from citebench.runs.runner import task_type
 from citebench.runs.search import Search
@@ -196,10 +196,7 @@ def _loss(result: Result) -> float:
     """The ranking metric, with the sign that makes lower better; infinite if it is undefined."""
     metric = task_type(result.task).ranking_metric()
     assert metric
-    value = result["total"].get(metric.name)
-    if value is None:
-        return math.inf
-    return value if metric.lower_is_better else -value
+    return signed_loss(result["total"].get(metric.name), metric.lower_is_better)
 
 
 def _stored(job: Job, folder: Path) -> Result | None:

@@ -10,6 +10,7 @@ from citebench._support.files import digest
 from citebench.metrics import Metric
 from citebench.metrics.bootstrap import Resampled
 from citebench.metrics.inference import Estimate
+from citebench.metrics.metric import signed_loss
 from citebench.reports.boards.labels import scored_year, setup
 from citebench.reports.boards.pairs import Pairs
 from citebench.reports.boards.resampling import resampled
@@ -116,7 +117,7 @@ class Board:
     def _signed(self, value: float | None) -> float:
         if value is None or not self.metric or self.metric.lower_is_better is None:
             return math.inf
-        return value if self.metric.lower_is_better else -value
+        return signed_loss(value, self.metric.lower_is_better)
 
     def _titled(self, year: int | None) -> str:
         title = f"{self.first.task} on {self.first.data} {year or ''}".strip()
