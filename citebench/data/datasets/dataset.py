@@ -86,7 +86,7 @@ def open_dataset(
     """
     if holds is not None and holds not in store.KINDS:
         raise unknown_name("kind of data", holds, store.KINDS)
-    dataset = _open(data, holds)
+    dataset = _open(data, holds, last_full_year)
     content = dataset.corpus
     if holds and not isinstance(content, store.KINDS[holds]):
         raise _for_other_tasks(dataset.name, store.kind_of(content))
@@ -104,13 +104,13 @@ def _for_other_tasks(name: str, holds: str) -> CitebenchError:
     )
 
 
-def _open(data: Data, holds: str | None) -> Dataset[Any]:
+def _open(data: Data, holds: str | None, last_full_year: int | None) -> Dataset[Any]:
     if isinstance(data, Dataset):
         return data
     if isinstance(data, Content):
         return Dataset(_UNNAMED, data)
     if is_frame(data) and holds != "documents":
-        return Dataset(_UNNAMED, _read(as_frame(data, "The data frame"), holds))
+        return Dataset(_UNNAMED, _read(as_frame(data, "The data frame"), holds, last_full_year))
     if not isinstance(data, str | Path):
         given = "" if holds == "documents" else " a data frame,"
         raise CitebenchError(
@@ -125,7 +125,7 @@ def _open(data: Data, holds: str | None) -> Dataset[Any]:
     if not data or not os.path.exists(path):  # noqa: PTH110  (pathlib raises for overlong text)
         names = [*(spec.name for spec in registry().datasets), *imported()]
         raise unknown_name("data set or path", str(data), names)
-    return _open_path(path, holds)
+    return _open_path(path, holds, last_full_year)
 
 
 def _open_registered(named: list[DatasetSpec], holds: str | None) -> Dataset[Any]:
@@ -155,12 +155,12 @@ def _open_stored(name: str, path: Path) -> Dataset[Any]:
     return Dataset(name, content)
 
 
-def _open_path(path: Path, holds: str | None) -> Dataset[Any]:
+def _open_path(path: Path, holds: str | None, last_full_year: int | None) -> Dataset[Any]:
     name = path.resolve().name if path.is_dir() else Path(path.name.removesuffix(".gz")).stem
     if path.suffix == store.SUFFIX and path.is_file():
         return _open_stored(name, path)
     if holds != "documents" or path.is_file():
-        return Dataset(name, _read(path, holds))
+        return Dataset(name, _read(path, holds, last_full_year))
     # Thousands of XML files take a while, so they are parsed once.
     stamps = [
         (str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns)
@@ -169,7 +169,7 @@ def _open_path(path: Path, holds: str | None) -> Dataset[Any]:
     return Dataset(name, parsed_once(cache_file(name, stamps), lambda: _read(path, holds)))
 
 
-def _read(source: Path | Frame, holds: str | None) -> Content:
+def _read(source: Path | Frame, holds: str | None, last_full_year: int | None = None) -> Content:
     if holds in _PATH_FORMATS:
         return readers.read(find("format", _PATH_FORMATS[holds], registry().formats), source)
     with advising_import(source):
@@ -177,4 +177,4 @@ def _read(source: Path | Frame, holds: str | None) -> Content:
     for sentence in selection.found:
         log.info(sentence)
     with advising_lookup([source]), advising_import(source):
-        return readers.read(selection.spec, *selection.sources)
+        return readers.read(selection.spec, *selection.sources, last_full_year=last_full_year)

@@ -16,12 +16,15 @@ from citebench.registry import load
 TABLES = "csv"
 
 
-def read(spec: FormatSpec, *sources: Path | Frame) -> Content:
-    """All of the `sources` in memory, as the reader of a format's `spec` reads them."""
+def read(spec: FormatSpec, *sources: Path | Frame, last_full_year: int | None = None) -> Content:
+    """All of the `sources` in memory, as the reader of a format's `spec` reads them.
+
+    Where it streams, years of zeros count through a `last_full_year`, as they do in an import.
+    """
     if not spec.streams:
         return content_from(spec, *sources)
     with blame(failure_of(spec)):
-        return corpus_of(chunks_from(spec, sources, Reading()))
+        return corpus_of(chunks_from(spec, sources, Reading()), last_full_year)
 
 
 def chunks_from(spec: FormatSpec, sources: Sequence[Path | Frame], reading: Reading) -> Chunks:

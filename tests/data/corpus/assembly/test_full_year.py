@@ -137,3 +137,11 @@ def test_zeros_after_the_last_citation_count_through_a_given_last_full_year():
     assert corpus.counted == (2010, 2016)
     with pytest.raises(citebench.CitebenchError, match="import it with --last-full-year 2016"):
         citebench.open_dataset(citebench.build_corpus(papers, counts=counts), 2016)
+
+
+def test_a_file_that_is_opened_with_a_last_full_year_keeps_its_zeros_like_an_import(tmp_path):
+    path = tmp_path / "papers.csv"
+    path.write_text("id,year,2010,2011,2012,2013,2014,2015,2016,2017\na,2010,1,2,1,0,0,0,0,0\n")
+    corpus = citebench.open_dataset(path, 2016).corpus
+    assert corpus.counted == (2010, 2016)
+    assert corpus.last_full_year == 2016
