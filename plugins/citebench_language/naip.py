@@ -7,10 +7,10 @@ import polars as pl
 import torch
 from torch import Tensor
 
-from citebench import Corpus, Examples, Floats, Ints, Query
+from citebench import Examples, Floats, Ints, Query
+from citebench.kit.fine_tuned import FineTunedModel, Texts
 from citebench.kit.losses import errors
-from citebench.kit.neural import Learned, NeuralModel, Part
-from citebench.kit.pretrained import require_text
+from citebench.kit.neural import Learned, Part
 from citebench_language.decoder import Scorer
 from citebench_language.reader import Reader
 from citebench_language.settings import NaipSettings
@@ -20,8 +20,6 @@ _LEAST_SCALE = 0.1
 _PAPERS_PARAMETERS = 7.5e9
 # A score of 1 would stand for infinitely many citations.
 _MARGIN = 0.001
-# The tokens of each prompt, or their states after the frozen layers.
-Prompts = list[Tensor]
 
 
 def scale_of(labels: Ints) -> float:
@@ -34,7 +32,7 @@ def scores_of(labels: Ints) -> Floats:
     return -np.expm1(-labels / scale_of(labels))
 
 
-class Naip(NeuralModel[pl.DataFrame, Prompts]):
+class Naip(FineTunedModel[Reader]):
     """Learns where a paper stands in its cohort, from its title and abstract.
 
     Attributes
@@ -45,32 +43,18 @@ class Naip(NeuralModel[pl.DataFrame, Prompts]):
     """
 
     Settings: ClassVar[type[NaipSettings]] = NaipSettings
-    BUDGET = ("max_tokens",)
-    PREDICTION_BATCH = 128
-    ONE_SOURCE = True
     settings: NaipSettings
     network: Scorer
     scale: Learned[float]
 
-    @property
-    def width(self) -> int:
-        """The width of the checkpoint."""
-        return self.reader.width
-
     def prepare(self, cuts: list[Examples]) -> None:
-        """Take the scale of the latest of the `cuts`, which must have some text."""
-        require_text(cuts[0].corpus)
-        self.notes.pretrained = self.settings.checkpoint
+        """Take the scale of the latest of the `cuts`."""
+        super().prepare(cuts)
         self.scale = scale_of(cuts[0].labels)
 
-    def make_network(self) -> Scorer:
-        """Load the checkpoint, and return what trains."""
-        self.reader = Reader(self.settings, self.device)
-        return self.reader.network
-
-    def make_source(self, corpus: Corpus) -> pl.DataFrame:
-        """The title and abstract of each paper of a `corpus`."""
-        return corpus.papers.select("title", "abstract")
+    def make_reader(self) -> Reader:
+        """Load the checkpoint that the settings name."""
+        return Reader(self.settings, self.device)
 
     def study(self, source: pl.DataFrame, cuts: list[Examples]) -> None:
         """Start at the mean score of the `cuts`. No `source` is needed."""
@@ -79,17 +63,17 @@ class Naip(NeuralModel[pl.DataFrame, Prompts]):
 
     def make_parts(
         self, source: pl.DataFrame, query: Query, chosen: Ints, rng: np.random.Generator | None
-    ) -> list[Part[Prompts]]:
+    ) -> list[Part[Texts]]:
         """The prompts from `source` for the `chosen` targets of a `query`. No `rng` is needed."""
         groups = self.reader.encode(source[query.rows[chosen]])
         return [Part(rows, query, chosen[group]) for group, rows in groups]
 
-    def outputs(self, part: Part[Prompts]) -> dict[str, Tensor]:
+    def outputs(self, part: Part[Texts]) -> dict[str, Tensor]:
         """The predictions for a `part`."""
         scores = self.network(part.inputs).clamp(max=1 - _MARGIN)
         return {"prediction": torch.log1p(-self.scale * torch.log1p(-scores))}
 
-    def loss(self, part: Part[Prompts]) -> Tensor:
+    def loss(self, part: Part[Texts]) -> Tensor:
         """The error of the scores of a `part`."""
         assert isinstance(part.query, Examples)
         wanted = torch.from_numpy(scores_of(part.query.labels)[part.chosen]).float()

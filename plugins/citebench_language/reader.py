@@ -20,13 +20,14 @@ class Reader:
 
     Attributes
     ----------
-    network
-        What trains.
+    checkpoint, network
+        Its name, and what trains.
     width, layers, parameters
         The size of the checkpoint.
     """
 
     def __init__(self, settings: NaipSettings, device: torch.device) -> None:
+        self.checkpoint = settings.checkpoint
         self._tokenizer, decoder = load_checkpoint(settings.checkpoint)
         config = decoder.config
         if config.model_type != "llama":

@@ -7,11 +7,11 @@ import polars as pl
 import torch
 from torch import Tensor
 
-from citebench import Corpus, Examples, Ints, Query
+from citebench import Examples, Ints, Query
+from citebench.kit.fine_tuned import FineTunedModel, Texts
 from citebench.kit.heads import mean_log_label
 from citebench.kit.losses import errors
-from citebench.kit.neural import Learned, NeuralModel, Part
-from citebench.kit.pretrained import require_text
+from citebench.kit.neural import Learned, Part
 from citebench_scibert.network import Regressor
 from citebench_scibert.reader import Reader
 from citebench_scibert.settings import (
@@ -23,11 +23,8 @@ from citebench_scibert.settings import (
     SpecterSettings,
 )
 
-# The tokens of each text, or their states after the frozen layers.
-Texts = list[Tensor]
 
-
-class Scibert(NeuralModel[pl.DataFrame, Texts]):
+class Scibert(FineTunedModel[Reader]):
     """Reads a paper's title and abstract, and nothing else.
 
     Attributes
@@ -37,31 +34,13 @@ class Scibert(NeuralModel[pl.DataFrame, Texts]):
     """
 
     Settings: ClassVar[type[ScibertSettings]] = ScibertSettings
-    BUDGET = ("max_tokens",)
-    PREDICTION_BATCH = 128
-    ONE_SOURCE = True
     settings: ScibertSettings
     network: Regressor
     separator: Learned[str] = ". "
 
-    @property
-    def width(self) -> int:
-        """The width of the checkpoint."""
-        return self.reader.width
-
-    def prepare(self, cuts: list[Examples]) -> None:
-        """Refuse `cuts` without any text."""
-        require_text(cuts[0].corpus)
-        self.notes.pretrained = self.settings.checkpoint
-
-    def make_network(self) -> Regressor:
-        """Load the checkpoint, and return the part of it that trains."""
-        self.reader = Reader(self.settings, self.device)
-        return self.reader.network
-
-    def make_source(self, corpus: Corpus) -> pl.DataFrame:
-        """The title and abstract of each paper of a `corpus`."""
-        return corpus.papers.select("title", "abstract")
+    def make_reader(self) -> Reader:
+        """Load the checkpoint that the settings name."""
+        return Reader(self.settings, self.device)
 
     def study(self, source: pl.DataFrame, cuts: list[Examples]) -> None:
         """Start at the mean label of the `cuts`. No `source` is needed."""

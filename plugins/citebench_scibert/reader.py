@@ -21,8 +21,8 @@ class Reader:
 
     Attributes
     ----------
-    network
-        The layers that train, with a new linear head.
+    checkpoint, network
+        Its name, and its layers that train, with a new linear head.
     width, precision
         The width of the checkpoint, and the precision that it runs at.
     separator
@@ -31,6 +31,7 @@ class Reader:
 
     def __init__(self, settings: ScibertSettings, device: torch.device) -> None:
         self._settings = settings
+        self.checkpoint = settings.checkpoint
         self._tokenizer, encoder = load_checkpoint(settings.checkpoint, _ADVICE)
         most = min(encoder.config.max_position_embeddings, self._tokenizer.model_max_length)
         if settings.max_tokens > most:
