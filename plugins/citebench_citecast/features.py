@@ -1,6 +1,7 @@
 """What is known of a paper and its neighbourhoods, relative to an average paper of its age."""
 
 from collections.abc import Collection, Iterator
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -59,6 +60,7 @@ class Features:
         self._standing = standing
         self._rows = rows
         self._words = words
+        self._hides_newest = hide_newest
         self._age = standing.field.age
         self._links = Links(self._corpus)
         # The age of the youngest papers that others know. Last year may have had none.
@@ -67,9 +69,12 @@ class Features:
             earlier = self._age[self._age > 0]
             self._youngest = int(earlier.min()) if len(earlier) else 1
         self._counted = self._age >= self._youngest
-        # Papers that know nothing of each other do not know their order either.
-        self._times = None if hide_newest else seasons(self._corpus)
         self._neighbourhoods = Neighbourhoods(standing, self._youngest)
+
+    @cached_property
+    def _times(self) -> Floats | None:
+        """Each paper's time of year. Papers that know nothing of each other have no order."""
+        return None if self._hides_newest else seasons(self._corpus)
 
     def table(self, without: Collection[str]) -> Floats:
         """A paper's history, and each group that is not in `without`. Shape: (rows, features)."""

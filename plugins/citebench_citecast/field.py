@@ -58,13 +58,10 @@ class Field:
     """
 
     def __init__(self, corpus: Corpus) -> None:
-        year = corpus.last_full_year
         self.corpus = corpus
-        self.age = year - corpus.years
+        self.age = corpus.last_full_year - corpus.years
         years = _counted_years(corpus, HISTORY_YEARS)
-        self.counts = np.zeros((HISTORY_YEARS, len(corpus)), np.float32)
-        for back in range(years):
-            self.counts[back] = corpus.citation_counts(year - back, year - back)
+        self.counts = last_years_counts(corpus, HISTORY_YEARS)
 
         received, papers = _by_year_and_age(self.age, self.counts[:years])
         if not received[0, 0]:
@@ -126,6 +123,18 @@ class Field:
         years = range(last, last - _counted_years(corpus, _RHYTHM_YEARS), -1)
         counts = np.array([corpus.citation_counts(year, year) for year in years], np.float32)
         return self._volume(*_by_year_and_age(self.age, counts))
+
+
+def last_years_counts(corpus: Corpus, years: int) -> Floats:
+    """Each paper's citations in so many last `years` of a `corpus`, newest first.
+
+    They are 0 in years that are not counted. Shape: (years, papers).
+    """
+    counts = np.zeros((years, len(corpus)), np.float32)
+    for back in range(_counted_years(corpus, years)):
+        year = corpus.last_full_year - back
+        counts[back] = corpus.citation_counts(year, year)
+    return counts
 
 
 def _counted_years(corpus: Corpus, most: int) -> int:

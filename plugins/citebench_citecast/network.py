@@ -91,8 +91,7 @@ class Ensemble(nn.Module):
         log_rates = offsets + correction + linear
         rates = log_rates.clamp(-_LARGEST_LOG_RATE, _LARGEST_LOG_RATE).exp()
         log_median = rates.cumsum(-1).log()
-        spread = softplus(raw_spread - _SPREAD_SHIFT - _SPREAD_FALL * log_median.detach())
-        return log_median, _LEAST_SPREAD + spread
+        return log_median, spread_of(raw_spread, _SPREAD_FALL * log_median.detach())
 
     def loss(self, inputs: Tensor, offsets: Tensor, labels: Tensor) -> Tensor:
         """The negative log likelihood plus the absolute log error, summed over the members.
@@ -123,6 +122,11 @@ def _by_year(horizon: int) -> Tensor:
     """
     shared_and_own = torch.cat([torch.ones(1, horizon), _YEARLY_GAIN * torch.eye(horizon)])
     return torch.block_diag(shared_and_own, shared_and_own)
+
+
+def spread_of(output: Tensor, fall: Tensor | float = 0) -> Tensor:
+    """The positive spread that a layer's `output` stands for, once it is lowered by a `fall`."""
+    return _LEAST_SPREAD + softplus(output - _SPREAD_SHIFT - fall)
 
 
 def negative_log_likelihood(counts: Tensor, log_median: Tensor, spread: Tensor) -> Tensor:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from citebench import Corpus, Floats, Ints
+from citebench_citecast.field import last_years_counts
 from citebench_citecast.network import CENSORED
 from citebench_citecast.season import MID_YEAR, seasons
 
@@ -77,9 +78,7 @@ class History:
         self.is_outside = corpus.counts is not None
         self._age = last - corpus.years
         self._counted_years = last - corpus.first_counted_year + 1
-        self._counts = np.zeros((_CUTS + YEARS_READ, len(corpus)), np.float32)
-        for back in range(min(len(self._counts), self._counted_years)):
-            self._counts[back] = corpus.citation_counts(last - back, last - back)
+        self._counts = last_years_counts(corpus, _CUTS + YEARS_READ)
         times = seasons(corpus)
         self._season = np.zeros(len(corpus)) if times is None else times - MID_YEAR
 

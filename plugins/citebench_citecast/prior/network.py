@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import softplus
 
-from citebench_citecast.network import CENSORED, negative_log_likelihood
+from citebench_citecast.network import CENSORED, negative_log_likelihood, spread_of
 from citebench_citecast.prior.history import YEARS_AHEAD, Cases
 
 # The ways in which a corpus may differ, each with a first guess of by how much. All but the last
@@ -23,8 +22,6 @@ TRAITS = {
     "spread": 0.15,
 }
 _WIDTH = 24
-_LEAST_SPREAD = 0.05
-_SPREAD_SHIFT = 1
 # Beyond the years that it learned, citations fall by this factor a year.
 _LATE_FADING = 0.95
 
@@ -80,7 +77,7 @@ class PriorNetwork(nn.Module):
         learned = ahead.clamp(max=YEARS_AHEAD - 1)
         fading = (ahead - learned) * np.log(_LATE_FADING)
         log_rate = torch.from_numpy(cases.log_rate).float()[:, None]
-        spread = _LEAST_SPREAD + softplus(raw_spread[:, learned] - _SPREAD_SHIFT)
+        spread = spread_of(raw_spread[:, learned])
         return Outlook(
             log_rate + correction[:, learned] + fading, spread, _directions(cases, years)
         )
