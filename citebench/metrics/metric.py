@@ -92,6 +92,11 @@ def signed_loss(score: float | None, lower_is_better: bool | None) -> float:
     return score if lower_is_better else -score
 
 
+def place_among(loss: float, losses: Iterable[float]) -> int:
+    """The place of a `loss` among some `losses`, from 1. Those that tie share the better one."""
+    return 1 + sum(other < loss for other in losses)
+
+
 def measure(metrics: Iterable[Metric], table: pl.DataFrame) -> dict[str, int | float | None]:
     """The size `n` of a `table`, and the value of each of the `metrics` that applies to it."""
     applying = [metric for metric in metrics if not metric.applies or metric.applies(table)]

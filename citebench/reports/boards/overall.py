@@ -8,6 +8,7 @@ from statistics import fmean
 from citebench.metrics import Metric
 from citebench.metrics.bootstrap import Resampled, mean_of
 from citebench.metrics.inference import Estimate, across_corpora
+from citebench.metrics.metric import place_among
 from citebench.reports.boards import windows
 from citebench.reports.boards.board import Board
 from citebench.reports.boards.entries import Entry, entries_of
@@ -152,7 +153,7 @@ class Ranking:
         if entry not in self.ranked:
             return None
         losses = self._ranked_losses[metric]
-        return 1 + sum(loss < losses[entry] for loss in losses.values())
+        return place_among(losses[entry], losses.values())
 
     def win_rate(self, entry: Entry, against: Iterable[Entry] = ()) -> float | None:
         """How often a ranked `entry` has the better score on a window, where a tie is half.

@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
 
 from citebench._support.toml import read_toml
-from citebench.metrics.metric import signed_loss
+from citebench.metrics.metric import place_among, signed_loss
 from citebench.metrics.ranking import spearman
 from citebench.reports.boards.entries import Entry
 from citebench.reports.boards.labels import listed
@@ -82,8 +82,10 @@ def _side_by_side(order: _Order, ranking: Ranking) -> list[Block]:
     models = sorted(losses.keys() & entries.keys(), key=lambda model: (losses[model], model))
     if len(models) < _FEWEST_MODELS:
         return []
-    theirs = _places([losses[model] for model in models])
-    ours = _places([ranking.rank(entries[model], metric) or 0 for model in models])
+    their_losses = [losses[model] for model in models]
+    our_ranks = [ranking.rank(entries[model], metric) or 0 for model in models]
+    theirs = [place_among(loss, their_losses) for loss in their_losses]
+    ours = [place_among(rank, our_ranks) for rank in our_ranks]
     rows: list[list[tuple[str, str | Cell]]] = [
         [
             ("Model", entries[model].marked_name),
@@ -102,11 +104,6 @@ def _side_by_side(order: _Order, ranking: Ranking) -> list[Block]:
     if missing := [model for model in order.scores if model not in entries]:
         sentences.append(f"Not ranked here, and so left out: {listed(missing)}.")
     return [" ".join([*sentences, order.note]).strip(), table_of(rows)]
-
-
-def _places(losses: Sequence[float]) -> list[int]:
-    """Those that tie share the better place."""
-    return [1 + sum(other < loss for other in losses) for loss in losses]
 
 
 def _entry_of_each_model(ranking: Ranking) -> dict[str, Entry]:
