@@ -91,7 +91,7 @@ class CitationPredictor(Predictor):
         table = forecast_table(self._corpus, targets.papers, rows, window, groupings)
         latest, known = provenance.backtest, self._among_own_papers(backtested)
         # How well the level of other data was foreseen says nothing of this one's.
-        is_of_own_papers = provenance.data == self._dataset.name if known is None else len(known)
+        is_of_own_papers = self._was_backtested_here(provenance, known)
         uncertainty = Uncertainty.of(window, provenance.backtests if is_of_own_papers else [])
         past = None if latest is None or known is None else (known, latest.years)
         sums = {
@@ -143,6 +143,10 @@ class CitationPredictor(Predictor):
         if backtested is None or not self.request.loaded:
             return backtested
         return backtested.join(self._corpus.papers, IDENTITY, "semi", nulls_equal=True)
+
+    def _was_backtested_here(self, provenance: Provenance, known: pl.DataFrame | None) -> bool:
+        """Whether any backtested paper is `known`. Without the papers, the data's name decides."""
+        return provenance.data == self._dataset.name if known is None else not known.is_empty()
 
     def _backtest_years(self) -> tuple[list[int], int]:
         """The years of the backtests, and their horizon: the longest that would do.
