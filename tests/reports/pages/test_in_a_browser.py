@@ -1,9 +1,11 @@
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 from selenium.webdriver.support.wait import WebDriverWait
 
 from citebench.reports.pages.blocks import Command
+from citebench.reports.pages.dot_plot import Dot, DotPlot
 from citebench.reports.pages.html import html_page
 from citebench.reports.pages.tables import Cell, Column, Table
 from tests.reports.browsing import choose, click, find, texts
@@ -37,6 +39,12 @@ def visit(browser, *blocks):
     browser.get(Path("page.html").absolute().as_uri())
 
 
+def after_layout(browser):
+    """Waits for two frames, in which a page learns whether its tables fit."""
+    script = "requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(arguments[0])))"
+    browser.execute_async_script(script)
+
+
 def test_numbers_sort_by_value_with_empty_cells_last(desktop):
     visit(desktop, TABLE)
     click(desktop, "Score")
@@ -47,6 +55,39 @@ def test_numbers_sort_by_value_with_empty_cells_last(desktop):
     click(desktop, "Seconds")
     assert texts(desktop, "td.rank") == ["3", "4", "2", "1"]
     assert texts(desktop, "th[aria-sort]") == ["Seconds"]
+
+
+def test_decimals_within_text_sort_by_value(desktop):
+    rows = [[f"p = {p_value}"] for p_value in ("0.5", "0.054", "0.13")] + [["p < 0.001"]]
+    visit(desktop, Table(["Test"], rows))
+    click(desktop, "Test")
+    assert texts(desktop, "td") == ["p < 0.001", "p = 0.054", "p = 0.13", "p = 0.5"]
+
+
+def test_a_long_table_shows_all_its_rows_and_keeps_its_headings_in_view(desktop):
+    headers, row = [*TABLE.headers, *TABLE.headers[4:]], [*TABLE.rows[0], *"123456789"]
+    visit(desktop, Table(headers, [row] * 60))
+    box, heading = find(desktop, ".scroll"), find(desktop, "th")
+    after_layout(desktop)
+    assert box.get_property("clientHeight") == box.get_property("scrollHeight")
+    desktop.execute_script("scrollTo(0, 600)")
+    assert heading.rect["y"] == pytest.approx(600, abs=1)
+
+    click(desktop, "Slices")
+    after_layout(desktop)
+    assert box.rect["height"] < 800
+    desktop.execute_script("arguments[0].scrollTo(200, 300)", box)
+    assert box.get_property("scrollLeft") == 200
+    assert heading.rect["y"] == pytest.approx(box.rect["y"], abs=2)
+
+
+def test_a_dot_plot_of_hours_and_of_moments_fits_a_phone(phone):
+    dots = [Dot(Cell("slow"), 9900, "9,900.0"), Dot(Cell("quick"), 0.1, "0.1")]
+    visit(phone, DotPlot("Time", "Seconds", dots))
+    assert phone.execute_script("return document.documentElement.scrollWidth") == 360
+    ticks = [tick.rect for tick in phone.find_elements("css selector", ".axis div span")]
+    assert len(ticks) == 6
+    assert all(left["x"] + left["width"] < right["x"] for left, right in pairwise(ticks))
 
 
 def test_the_search_and_a_filter_both_hold(desktop):
@@ -78,6 +119,7 @@ def test_on_a_phone_the_names_stay_in_view(phone):
     visit(phone, TABLE)
     assert texts(phone, "th") == ["#", "Model", "Score"]
     click(phone, "Slices")
+    after_layout(phone)
     name, score = find(phone, "td.name"), find(phone, "td.n")
     before = name.rect["x"], score.rect["x"]
     phone.execute_script("document.querySelector('.scroll').scrollLeft = 200")
@@ -113,6 +155,14 @@ def test_commands_are_copied(desktop):
     assert copied_by("main .command button") == "one 'word'"
     click(desktop, "Command")
     assert copied_by("dialog .command button") == f"two\n{MARKUP}"
+
+
+def test_without_a_clipboard_a_command_is_selected(desktop):
+    visit(desktop, Command("one word"))
+    desktop.execute_script("delete Navigator.prototype.clipboard")
+    find(desktop, "main .command button").click()
+    assert desktop.execute_script("return getSelection().toString()") == "one word"
+    assert texts(desktop, "main .command button") == ["Selected"]
 
 
 def test_the_theme_follows_the_system_until_one_is_chosen(desktop):

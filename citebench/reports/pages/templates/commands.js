@@ -16,7 +16,7 @@ async function copyCommand(button) {
   const command = button.previousElementSibling;
   // Without HTTPS a browser offers no clipboard, and the reader copies the selection.
   getSelection().selectAllChildren(command);
-  await navigator.clipboard.writeText(command.textContent);
-  button.textContent = "Copied";
+  await navigator.clipboard?.writeText(command.textContent);
+  button.textContent = navigator.clipboard ? "Copied" : "Selected";
   setTimeout(() => (button.textContent = "Copy"), COPIED_MILLISECONDS);
 }
