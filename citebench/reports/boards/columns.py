@@ -56,7 +56,9 @@ def kind_column() -> Column:
 
 def margin_column() -> Column:
     """The column of each row's distance from the first."""
-    return Column("Behind #1", "How much worse the row's score is than that of the first row.")
+    meaning = "How much worse the row's score is than that of the first row."
+    # The score gives the same order. Here the first row's cell is empty, and would sort last.
+    return Column("Behind #1", meaning, sortable=False)
 
 
 def significance_column(title: str, meaning: str) -> Column:

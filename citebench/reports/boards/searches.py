@@ -7,7 +7,7 @@ from citebench.errors import count_of
 from citebench.reports.boards.board import Board
 from citebench.reports.boards.labels import assignments, listed
 from citebench.reports.pages.blocks import Block, Heading
-from citebench.reports.pages.tables import Cell, Table
+from citebench.reports.pages.tables import Cell, Column, Table
 from citebench.runs.search import FOLDER, Search, Trial
 
 TITLE = "Searches"
@@ -48,7 +48,10 @@ def _trials(search: Search, board: Board) -> list[Block]:
         [Cell(text, bold=bool(text) and trial is winner) for text in _row(number, trial, windows)]
         for number, trial in enumerate(search.trials, 1)
     ]
-    return [about, Table(["Trial", label, *windows, "Whole counts", "Settings"], rows)]
+    parts = [
+        Column(title, group="Details", wide_screens=True) for title in [*windows, "Whole counts"]
+    ]
+    return [about, Table(["Trial", label, *parts, "Settings"], rows)]
 
 
 def _row(number: int, trial: Trial, windows: list[str]) -> list[str]:

@@ -14,6 +14,7 @@ from citebench.reports.pages.tables import RANK, Cell, Column, Table
 
 # The cells of one row, each with its heading.
 Headed = list[tuple[str | Column, str | Cell]]
+_METRICS_ON_A_PHONE = 2
 _SEEDS_AND_CUTS = "Seeds and cuts"
 _SPREAD = Column("±", "The standard deviation of the score over seeds.", group=_SEEDS_AND_CUTS)
 _DIFFERS = "Whether a paired test tells the row from the first one on this window, at p < 0.05."
@@ -120,7 +121,9 @@ def _heading(board: Board, score: _Score) -> Column:
         title, meaning = f"{column.title} {score.part}", columns.slice_meaning(score.part)
         return replace(column, title=title, meaning=meaning, hint="", group="Slices")
     # Without a ranking metric, these are all that the board has to show.
-    return replace(column, group=columns.OTHER_METRICS) if board.metric else column
+    if not board.metric and metric in board.task.metrics[:_METRICS_ON_A_PHONE]:
+        return column
+    return replace(column, group=columns.OTHER_METRICS, wide_screens=not board.metric)
 
 
 def _margin(board: Board, row: Row) -> str:

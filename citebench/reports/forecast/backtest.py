@@ -1,6 +1,7 @@
 """The backtests in words."""
 
 from collections.abc import Sequence
+from functools import partial
 from math import exp
 
 from citebench.errors import count_of
@@ -20,13 +21,14 @@ _NOTHING_TO_SCORE = (
     "the forecast is."
 )
 _FEWEST_TELLING = 20
+_count_column = partial(Column, group="Counts", wide_screens=True)
 _COLUMNS = (
     Column("Model", "The forecast's model, and naive rules that it should beat."),
     Column("Years", "The years that were forecast, from what was known before them."),
-    Column("Papers", "How many papers were forecast."),
+    _count_column("Papers", "How many papers were forecast."),
     Column("MALE", "The mean absolute error of ln(1 + citations) over papers. Lower is better."),
-    Column("Predicted total", "The sum of the papers' expected counts."),
-    Column("True total", "The citations that those papers received in those years."),
+    _count_column("Predicted total", "The sum of the papers' expected counts."),
+    _count_column("True total", "The citations that those papers received in those years."),
     Column("Off by", "How far the predicted total lies above the true one, or below it."),
 )
 

@@ -36,7 +36,7 @@ _NUMBER = re.compile(rf"{_FIGURE}( (±|to|of) {_FIGURE})?( \(.*\))?")
 # Browsers are slow on tables with more rows than this.
 _MOST_ROWS_AS_HTML = 1000
 # A column with longer text than this is wrapped.
-_LONGEST_UNWRAPPED = 30
+_LONGEST_UNWRAPPED = 24
 _LONGEST_UNWRAPPED_NAME = 16
 RANK = "#"
 

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from lxml import html
 
 import citebench
 from citebench.runs.search import Search, Trial, Window
@@ -51,7 +52,9 @@ def test_a_page_has_the_trials_of_a_rows_search(search):
     assert winner == ["**2**", "**2.0000**", "**1.0000**", "**4.0000**", "**yes**", "**depth=3**"]
     assert failed[-1] == r"depth=9. Failed: Out of \<memory\>"
     assert "(searches/README.md)" in read("results/README.md")
-    assert "<b>depth=3</b>" in read("results/site/searches.html")
+    page = html.fromstring(read("results/site/searches.html"))
+    assert "depth=3" in page.xpath("//td/b/text()")
+    assert page.xpath("//th[not(@data-group)]//text()") == ["Trial", "Mean gap", "Settings"]
 
 
 def test_a_search_that_is_not_in_the_folder_is_named(search):

@@ -24,7 +24,9 @@ def with_filters(table: Table, rows: Sequence[Row | Entry]) -> Table:
 
 def with_commands(table: Table, rows: Sequence[Row]) -> Table:
     """The `table` of some `rows`, with a last column that shows the command of each."""
-    column = Column("Reproduce", commands.ABOUT, group="Commands", wide_screens=True)
+    column = Column(
+        "Reproduce", commands.ABOUT, group="Commands", wide_screens=True, sortable=False
+    )
     cells = [Cell("Command", command=commands.commands_of(row)) for row in rows]
     longer = [[*line, cell] for line, cell in zip(table.rows, cells, strict=True)]
     return replace(table, headers=[*table.headers, column], rows=longer)

@@ -29,8 +29,8 @@ from citebench.runs import Result
 
 Placing = tuple[Board, Row]
 _RESULTS_AT_FIRST = 12
-_METRIC = Column("Metric", group="Metric and row", wide_screens=True)
-_ROW = replace(_METRIC, title="Row")
+# A phone has room for the row or its score, and only the row tells one line from the next.
+_SCORE = [Column(title, group="Score", wide_screens=True) for title in ("Score", "Metric")]
 # A record may come from a stranger, and an address of another kind could run a script.
 _WEB_ADDRESS = re.compile(r"https?://\S+")
 
@@ -110,7 +110,7 @@ def _overall(model: str, rankings: Sequence[Ranking]) -> list[Block]:
         for entry in ranking.ranked
         if entry.first.model == model
     ]
-    table = Table(["Ranking", "Rank", "Score", _METRIC, _ROW], rows)
+    table = Table(["Ranking", "Rank", *_SCORE, "Row"], rows)
     return [Heading("Overall"), table] if rows else []
 
 
@@ -132,7 +132,7 @@ def _row(placings: Sequence[Placing]) -> list[Block]:
 
 def _results(placings: Sequence[Placing]) -> Table:
     seconds = Column("Seconds", group="Time", wide_screens=True)
-    headers: list[str | Column] = ["Board", "Rank", "Score", _METRIC, _ROW, seconds]
+    headers: list[str | Column] = ["Board", "Rank", *_SCORE, "Row", seconds]
     table = Table(headers, [_standing(board, row) for board, row in placings])
     filters = {
         "Task": [board.first.task for board, _ in placings],

@@ -118,3 +118,9 @@ def test_bars_share_a_scale_that_a_stray_row_does_not_stretch():
     assert fourth.span == pytest.approx((0.6, 0.8, 1))
     assert stray.span is None
     assert stray.text == "99.000 to 101.000"
+
+
+def test_the_margin_and_the_commands_offer_no_sorting():
+    store("mine", 1)
+    unsorted = page("board-toy-on-set.html").xpath("//th[not(button)]/text()")
+    assert unsorted == ["Behind #1", "Reproduce"]

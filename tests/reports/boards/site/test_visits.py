@@ -11,7 +11,7 @@ import pytest
 from selenium.webdriver.support.wait import WebDriverWait
 
 import citebench
-from tests.reports.boards.toy import edit, store
+from tests.reports.boards.toy import Toy, edit, store
 from tests.reports.browsing import choose, click, find, resize, texts
 
 pytestmark = pytest.mark.slow
@@ -97,3 +97,24 @@ def test_no_number_is_cut_off_on_a_laptop_or_a_phone(crowded, desktop):
             desktop.get(f"{crowded}/{page}")
             table = find(desktop, ".scroll")
             assert table.get_property("scrollWidth") == table.get_property("clientWidth")
+
+
+def test_a_phone_tells_the_rows_of_one_model_apart(publish, phone):
+    store("gcn-lstm", 1, variant="paper's loss", reduced_budget="half", pretrained="text")
+    store("gcn-lstm", 2)
+    phone.get(f"{publish()}/model-gcn-lstm.html")
+    overall = texts(phone, "main td")[:6]
+    assert overall == ["toy", "1 of 2", "gcn-lstm (paper's loss) †‡", "toy", "2 of 2", "gcn-lstm"]
+    for table in phone.find_elements("css selector", ".scroll"):
+        assert table.get_property("scrollWidth") == table.get_property("clientWidth")
+
+
+def test_a_board_without_a_ranking_begins_with_two_metrics_on_a_phone(publish, phone, monkeypatch):
+    monkeypatch.setattr(Toy, "ranked_by", None)
+    store("mine", 1)
+    page = f"{publish()}/board-toy-on-set.html"
+    phone.get(page)
+    assert texts(phone, "th button") == ["Model", "Mean gap", "Hit rate"]
+    resize(phone, 1280)
+    phone.get(page)
+    assert "Worst gap" in texts(phone, "th button")

@@ -8,6 +8,7 @@ from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
 
 import citebench
+from tests.reports.browsing import find
 
 pytestmark = pytest.mark.slow
 PAPERS, GROUPS = "#papers + p + .table", "#groups-1 + p + figure + .table"
@@ -16,10 +17,6 @@ PAPERS, GROUPS = "#papers + p + .table", "#groups-1 + p + figure + .table"
 def visit(browser):
     browser.get(Path("report.html").absolute().as_uri())
     WebDriverWait(browser, 10, 0.05).until(lambda _: find(browser, ".sparkline"))
-
-
-def find(browser, selector):
-    return browser.find_element("css selector", selector)
 
 
 def each(browser, selector, expression="textContent"):
@@ -114,7 +111,7 @@ def test_nothing_is_wider_than_a_phone(predict, phone):
     predict(group_by="venue")
     visit(phone)
     assert phone.execute_script("return document.documentElement.scrollWidth") == 360
-    for table in (PAPERS, GROUPS):
+    for table in (PAPERS, GROUPS, "#backtest + .table"):
         scroller = find(phone, f"{table} .scroll")
         assert scroller.get_property("scrollWidth") == scroller.get_property("clientWidth")
     shown = each(phone, f"{PAPERS} th:not([hidden])")
