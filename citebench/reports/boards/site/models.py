@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from citebench.registry import registry
 from citebench.reports.boards import figures, notes
 from citebench.reports.boards.board import Board
 from citebench.reports.boards.columns import name_cell
@@ -71,12 +72,22 @@ def model_page(placings: Sequence[Placing], rankings: Sequence[Ranking]) -> list
 
 
 def _describing(placings: Sequence[Placing]) -> dict[str, Result]:
-    """For each task, the run that says most of the model. Release 0.1.0 kept no paper."""
-    runs = group((row.first for _, row in placings), lambda run: run.task)
+    """For each task, the run that says most of the model."""
+    runs = group((_with_paper(row.first) for _, row in placings), lambda run: run.task)
     return {
         task: max(own, key=lambda run: (bool(run.model_paper), run.model_version))
         for task, own in runs.items()
     }
+
+
+def _with_paper(run: Result) -> Result:
+    """If the record of a bundled model names no paper, the model's spec may."""
+    specs = (spec for spec in registry().models_for(run.task) if spec.bundled)
+    spec = next((spec for spec in specs if spec.name == run.model), None)
+    if run.model_paper or run.model_source or spec is None:
+        return run
+    facts = {"model_paper": spec.paper, "model_authors": spec.authors, "model_code": spec.code}
+    return run.model_copy(update=facts)
 
 
 def _identity(by_task: Mapping[str, Result]) -> list[Block]:

@@ -90,6 +90,14 @@ def test_a_models_page_has_its_source_and_its_differences():
     assert page("model-dppdcc.html").xpath("//dd/a/@href") == ["https://example.org/code"]
 
 
+def test_a_bundled_model_has_its_paper_even_if_its_record_names_none(real):
+    result = citebench.run("impact", "mean", real)
+    edit(result, model="specter")
+    assert "Cohan et al." in text_of("model-specter.html")
+    edit(result, model_source="hash")
+    assert "Cohan" not in text_of("model-specter.html")
+
+
 def test_the_manual_does_not_speak_for_a_users_model_or_data_of_the_same_name():
     store("dppdcc", 1, data="vispub", model_source="hash")
     store("dppdcc", 1, data="hepth", model_source="hash", data_credit="Its creators")
