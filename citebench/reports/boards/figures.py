@@ -33,7 +33,8 @@ def score_by_series(board: Board) -> list[Figure]:
         Line(places, [row.mean(metric.name, f"{series}_{place}") for place in places], row.name)
         for row in board.rows[:_MOST_LINES]
     ]
-    chart = Chart(Axis(series.capitalize(), "whole"), Axis(metric.label, from_zero=True), lines)
+    # The best rows lie close together, and an axis from 0 would merge their lines.
+    chart = Chart(Axis(series.capitalize(), "whole"), Axis(metric.label), lines)
     rows = f", for the best {_MOST_LINES} rows" if len(board.rows) > _MOST_LINES else ""
     return [Figure(f"{metric.label} by {series}{rows}", chart, _file(board, "series"))]
 

@@ -21,6 +21,7 @@ def test_a_sequence_board_has_a_figure_of_error_by_step(real, drawn):
 
     (chart,) = [figure for figure in drawn if figure.across.title == "Step"]
     assert chart.up.title == "MALE"
+    assert not chart.up.from_zero
     assert {line.name for line in chart.lines} == {"mean", "persistence"}
     for line in chart.lines:
         assert line.x == [1, 2, 3]
