@@ -11,6 +11,8 @@ from citebench.reports.boards.overall import Ranking
 from citebench.reports.pages.html import GENERATED
 from citebench.reports.pages.tables import Table, plain, spreadsheet
 
+OVERALL_CSV = "overall.csv"
+PAIRS_CSV = "overall-pairs.csv"
 _CSV_DECIMALS = 6
 
 
@@ -31,8 +33,8 @@ def rankings_csv(rankings: Sequence[Ranking]) -> dict[str, str]:
     if not rankings:
         return {}
     return {
-        "overall.csv": _csv(map(overall_numbers.numbers, rankings)),
-        "overall-pairs.csv": _csv(map(overall_numbers.pairwise_numbers, rankings)),
+        OVERALL_CSV: _csv(map(overall_numbers.numbers, rankings)),
+        PAIRS_CSV: _csv(map(overall_numbers.pairwise_numbers, rankings)),
     }
 
 

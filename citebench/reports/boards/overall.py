@@ -13,7 +13,7 @@ from citebench.reports.boards import windows
 from citebench.reports.boards.board import Board
 from citebench.reports.boards.entries import Entry, entries_of
 from citebench.reports.boards.pairs import Pairs
-from citebench.reports.boards.rows import group
+from citebench.reports.boards.rows import group, side_of
 from citebench.reports.boards.scales import Scale
 
 # Scores that agree to so many decimals are a tie.
@@ -71,6 +71,11 @@ class Ranking:
     def by_corpus(self) -> dict[str, list[Board]]:
         """The windows, by the name of their corpus."""
         return _by_corpus(self.windows)
+
+    @property
+    def best_by_side(self) -> dict[str, Entry]:
+        """The best ranked entry that counts as a `baseline`, as `published` and as `original`."""
+        return {side_of(entry.first): entry for entry in reversed(self.ranked)}
 
     @cached_property
     def pairs(self) -> Pairs[Entry]:

@@ -86,10 +86,9 @@ def method(ranking: Ranking) -> list[str]:
         sentences.append(f"Skill is against {ranking.baseline.name}, and higher is better.")
     else:
         mean = "geometric mean" if ranking.is_geometric(metric) else "mean"
-        direction = "lower" if metric.lower_is_better else "higher"
         sentences.append(
             f"There is no skill, since {_why_no_skill(ranking)}. The score is the {mean} over "
-            f"corpora, and {direction} is better."
+            f"corpora, and {columns.direction(metric)}."
         )
     if corpora == 1:
         sentences.append("With one corpus, intervals and tests say nothing about other corpora.")

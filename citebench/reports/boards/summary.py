@@ -8,7 +8,6 @@ from citebench.reports.boards.entries import Entry
 from citebench.reports.boards.labels import listed
 from citebench.reports.boards.overall import Ranking
 from citebench.reports.boards.overall_views import SKILL, score_of
-from citebench.reports.boards.rows import side_of
 from citebench.reports.boards.tables import table_of
 from citebench.reports.boards.windows import ALL_DATA
 from citebench.reports.pages.blocks import Block
@@ -53,14 +52,13 @@ def _summary_row(ranking: Ranking) -> list[tuple[str, str | Cell]]:
         ("Data", extent(ranking)),
         ("Score", f"{score_of(ranking, first, metric)[0]} {arrow}"),
     ]
-    best_of_kind = {side_of(entry.first): entry for entry in reversed(ranking.ranked)}
-    for kind, heading in SIDES.items():
-        entry = best_of_kind.get(kind)
+    for side, heading in SIDES.items():
+        entry = ranking.best_by_side.get(side)
         text = f"{score_of(ranking, entry, metric)[1]} {entry.marked_name}" if entry else ""
         if entry and entry.first.model_kind == "adapted":
             text += ", adapted"
         cells.append((heading, text))
-    rivals = [entry for entry in ranking.ranked[1:] if entry in best_of_kind.values()]
+    rivals = [entry for entry in ranking.ranked[1:] if entry in ranking.best_by_side.values()]
     return [*cells, ("What the test says", _verdict(ranking, first, rivals))]
 
 

@@ -9,7 +9,7 @@ from citebench.reports.boards.labels import scored_year
 from citebench.reports.boards.overview import board_list
 from citebench.reports.boards.site import addresses
 from citebench.reports.boards.site.controls import with_commands, with_filters
-from citebench.reports.boards.site.front import about_task
+from citebench.reports.boards.site.definitions import about_task
 from citebench.reports.boards.tables import board_table
 from citebench.reports.pages.blocks import Block, Details, Heading, Links, Note
 from citebench.reports.pages.tables import Cell

@@ -9,9 +9,11 @@ from citebench.reports.boards.board import Board
 from citebench.reports.boards.manual import excerpts
 from citebench.reports.boards.overall import Ranking
 from citebench.reports.boards.rows import group
-from citebench.reports.boards.site import addresses, data, front, models, reference
+from citebench.reports.boards.site import addresses, data, front, models
 from citebench.reports.boards.site.addresses import MENU
 from citebench.reports.boards.site.boards import board_page, index_page
+from citebench.reports.boards.site.definitions import definitions_page
+from citebench.reports.boards.site.downloads import downloads_page, ranking_downloads
 from citebench.reports.figures import Drawable
 from citebench.reports.pages.blocks import Block, Heading, Items, Prose, figure_files
 from citebench.reports.pages.html import site_assets, site_page
@@ -52,7 +54,7 @@ def _pages(
     tasks = [spec.name for spec in registry().tasks]
     boards = sorted(boards, key=lambda board: tasks.index(board.first.task))
     rankings = sorted(rankings, key=lambda ranking: tasks.index(ranking.task))
-    further: list[Block] = [reference.ranking_downloads()] if rankings else []
+    further: list[Block] = [ranking_downloads()] if rankings else []
     if appendices:
         further.append(Items([Cell(title, file) for file, (title, _) in appendices.items()]))
     ending = [Heading("More"), *further] if further else []
@@ -76,9 +78,9 @@ def _pages(
         yield _Page("Data sets", name, data.data_page(own), addresses.data_page(name))
 
     firsts = [own[0] for own in _by_page(boards)]
-    downloads = reference.downloads_page(firsts, has_rankings=bool(rankings))
+    downloads = downloads_page(firsts, has_rankings=bool(rankings))
     yield _Page("Downloads", "Downloads", downloads)
-    yield _Page("Definitions", "Definitions", reference.definitions_page(boards))
+    yield _Page("Definitions", "Definitions", definitions_page(boards))
     yield _Page("Submit", "Submitting a result", [Prose(excerpts().submitting)])
 
 

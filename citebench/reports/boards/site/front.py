@@ -4,20 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from citebench.errors import count_of
-from citebench.metrics.inference import SIGNIFICANT
-from citebench.registry import registry
 from citebench.reports.boards import notes, overall_views, views
 from citebench.reports.boards.board import Board
-from citebench.reports.boards.columns import direction, metric_meaning
+from citebench.reports.boards.columns import direction, metric_meaning, name_cell
 from citebench.reports.boards.entries import Entry
 from citebench.reports.boards.labels import p_as_text, score_as_text
-from citebench.reports.boards.manual import excerpts
 from citebench.reports.boards.overall import Ranking
 from citebench.reports.boards.overview import INTRODUCTION
 from citebench.reports.boards.pairs import Pairs
-from citebench.reports.boards.rows import side_of
 from citebench.reports.boards.site import addresses
 from citebench.reports.boards.site.controls import with_filters
+from citebench.reports.boards.site.definitions import about_task
 from citebench.reports.boards.summary import SIDES, extent
 from citebench.reports.pages.blocks import (
     Block,
@@ -27,10 +24,8 @@ from citebench.reports.pages.blocks import (
     Heading,
     Items,
     Note,
-    Prose,
     Terms,
 )
-from citebench.reports.pages.tables import Cell
 
 _ROWS_AT_FIRST = 10
 _SKILL_IN_SHORT = (
@@ -54,12 +49,6 @@ def front_page(boards: Sequence[Board], rankings: Sequence[Ranking]) -> list[Blo
         own = [board for board in boards if board.first.task == task]
         blocks += _task(task, own, [ranking for ranking in rankings if ranking.task == task])
     return blocks
-
-
-def about_task(name: str) -> Block:
-    """What the task with this `name` asks of a model."""
-    passage = excerpts().tasks.get(name)
-    return Prose(passage) if passage else registry().task(name).summary
 
 
 def _how_to_read(rankings: Sequence[Ranking], definitions: list[str]) -> list[Block]:
@@ -113,7 +102,7 @@ def _card(ranking: Ranking) -> Card:
     if rival := _rival(ranking):
         margin = score_as_text(ranking.margin(first, rival))
         text += f", {margin} ahead of {rival.name}. {_verdict(ranking, first, rival)}"
-    name = Cell(first.marked_name, badge="ours" if notes.is_own_design(first.first) else "")
+    name = name_cell(first.marked_name, first.first, addresses.model_page)
     return Card(addresses.ranking_link(ranking), name, text)
 
 
@@ -147,17 +136,17 @@ def _standing(ranking: Ranking) -> list[str]:
 def _test(reach: str, pairs: Pairs[Entry], first: Entry, rival: Entry) -> list[str]:
     if (p_value := pairs.p_value(first, rival)) is None:
         return []
-    verdict = "significant" if p_value < SIGNIFICANT else "not significant"
+    verdict = "significant" if pairs.beats(first, rival) else "not significant"
     return [f"{reach}, the gap is {verdict} ({p_as_text(p_value)})."]
 
 
 def _sides(ranking: Ranking) -> list[str]:
     """Where the best published model and the best baseline stand, unless they were named."""
-    best = {side_of(entry.first): entry for entry in reversed(ranking.ranked)}
     return [
         f"The {title.lower()} is {entry.name}, in place {ranking.rank(entry, ranking.metric)}."
         for side, title in SIDES.items()
-        if (entry := best.get(side)) and entry not in (ranking.ranked[0], _rival(ranking))
+        if (entry := ranking.best_by_side.get(side))
+        and entry not in (ranking.ranked[0], _rival(ranking))
     ]
 
 

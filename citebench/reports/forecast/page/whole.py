@@ -24,11 +24,9 @@ def forecast_page(title: str, forecast: Forecast, facts: CitationFacts) -> str:
     listed = forecast.table.head(MOST_PAPERS)
     sections = papers.paper_blocks(listed, forecast.table.height, facts)
     trajectories = {papers.ANCHOR: history.of_papers(listed)}
+    latest = forecast.forecaster.provenance.backtest
     for number, grouping in enumerate(facts.groupings, 1):
-        totals, latest = (
-            forecast.totals_by[grouping.header],
-            forecast.forecaster.provenance.backtest,
-        )
+        totals = forecast.totals_by[grouping.header]
         heading = groups.group_heading(grouping, number)
         sections += [heading, *groups.group_blocks(totals, grouping, latest, facts)]
         trajectories[heading.anchor] = history.of_groups(totals.head(groups.MOST_LISTED), grouping)
