@@ -79,18 +79,18 @@ def assignments(settings: dict[str, object]) -> list[str]:
     ]
 
 
-def listed(names: Iterable[str]) -> str:
-    """The `names` as in "a, b and c"."""
+def listed(names: Iterable[str], conjunction: str = "and") -> str:
+    """The `names` as in "a, b and c", or with another `conjunction`."""
     *others, last = names
-    return f"{', '.join(others)} and {last}" if others else last
+    return f"{', '.join(others)} {conjunction} {last}" if others else last
 
 
-def briefly_listed(rows: Sequence[str]) -> str:
-    """The names of some `rows` as `listed` has them, or the first few and how many follow."""
+def briefly_listed(rows: Sequence[str], conjunction: str = "and") -> str:
+    """The names of some `rows`, `listed` with a `conjunction`. Of many, only the first few."""
     if len(rows) <= _MOST_NAMES:
-        return listed(rows)
+        return listed(rows, conjunction)
     named = _MOST_NAMES - 2
-    return listed([*rows[:named], f"{len(rows) - named} other rows"])
+    return listed([*rows[:named], f"{len(rows) - named} other rows"], conjunction)
 
 
 def score_as_text(score: float | None) -> str:

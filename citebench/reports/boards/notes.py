@@ -37,11 +37,14 @@ def _trials(runs: Sequence[Result]) -> list[str]:
 
 
 def own_designs(runs: Sequence[Result]) -> list[str]:
-    """A sentence on the models among the `runs` that are citebench's own, if there are any."""
+    """Sentences on the models among the `runs` that are citebench's own, if there are any."""
     if not (own := sorted({run.model for run in runs if is_own_design(run)})):
         return []
     designs = "are citebench's own designs" if own[1:] else "is citebench's own design"
-    return [f"{listed(own)} {designs}, and had more development than the trials of a search."]
+    return [
+        f"{listed(own)} {designs}. We tried more ideas on the validation data than a search "
+        "allows another model, so the comparison favours our own."
+    ]
 
 
 def _adapted(runs: Sequence[Result]) -> list[str]:

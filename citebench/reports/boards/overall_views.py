@@ -95,8 +95,8 @@ def method(ranking: Ranking) -> list[str]:
     else:
         sentences.append(
             f"The interval and the first test are about corpora in general, and rest on {corpora} "
-            "corpora. The second test takes these windows as given, and allows only for papers "
-            "and seeds."
+            "corpora. The second test takes these windows as given, and allows only for the "
+            "luck of papers and seeds."
         )
     sentences.append("p is corrected for the false discovery rate among all pairs of ranked rows.")
     sentences += [

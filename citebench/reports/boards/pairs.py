@@ -73,4 +73,4 @@ class Pairs(Generic[Ranked]):
 
     def _not_told_from(self, row: Ranked, others: list[Ranked]) -> str:
         names = [other.name for other in others if (self.p_value(row, other) or 0) >= SIGNIFICANT]
-        return briefly_listed(names) if names else ""
+        return briefly_listed(names, "or") if names else ""

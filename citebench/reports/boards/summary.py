@@ -70,5 +70,8 @@ def _verdict(ranking: Ranking, first: Entry, rivals: list[Entry]) -> str:
         if ranking.fixed_pairs.beats(first, rival) and not ranking.pairs.beats(first, rival)
     ]
     if only_here:
-        sentences.append(f"On these windows alone, its gap to {listed(only_here)} is significant.")
+        gaps, are = ("gaps", "are") if only_here[1:] else ("gap", "is")
+        sentences.append(
+            f"On these windows alone, its {gaps} to {listed(only_here)} {are} significant."
+        )
     return " ".join(sentences)

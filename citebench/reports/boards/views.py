@@ -30,8 +30,8 @@ def leak_warnings(boards: Iterable[Board]) -> list[Block]:
     if not (leaking := [board for board in boards if board.leaks]):
         return []
     sentences = [
-        "The published protocol lets later years into training or validation. Its scores are no "
-        "forecasts, and count in no ranking."
+        "The published protocol lets later years into training or validation. Its scores do not "
+        "measure forecasts, and no overall ranking includes them."
     ]
     sentences += [
         f"On {board.first.data}, {board.rows[0].name} has an error of {score_as_text(0)} because "
@@ -47,7 +47,10 @@ def facts(board: Board) -> str:
     first = board.first
     size = count_of(board.size, "prediction")
     opening = f"Each row has {size} ({setup(first)})."
-    versions = f"The task has version {first.task_version}, and the data is {first.fingerprint}."
+    versions = (
+        f"The task's version is {first.task_version}, and the data's fingerprint is "
+        f"{first.fingerprint}."
+    )
     return " ".join([opening, versions, *first.remarks])
 
 
@@ -61,9 +64,9 @@ def order(board: Board) -> str:
 def terms(board: Board) -> list[Block]:
     """Paragraphs on the tests of a `board`, and on whether its rows met on equal terms."""
     tests = (
-        "± is the standard deviation over seeds. Intervals and paired tests allow for papers, and "
-        "for seeds where a row has several. They speak of this window alone. p is corrected for "
-        "the false discovery rate among all pairs of rows."
+        "± is the standard deviation over seeds. Intervals and paired tests allow for the luck of "
+        "the papers, and of the seeds where a row has several. They speak of this window alone. "
+        "p is corrected for the false discovery rate among all pairs of rows."
     )
     runs = [row.first for row in board.rows]
     return [

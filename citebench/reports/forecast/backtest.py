@@ -12,9 +12,9 @@ from citebench.reports.pages.blocks import Block, Heading, Items
 from citebench.reports.pages.tables import Column, Table
 
 _RULES = {
-    "persistence": "repeats a paper's last years",
-    "rate": "repeats a paper's last year",
-    "mean": "gives every paper the same",
+    "persistence": "repeats the citations of a paper's last years",
+    "rate": "repeats the citations of a paper's last year",
+    "mean": "gives every paper the same forecast",
 }
 _NOTHING_TO_SCORE = (
     "None of these papers has a citation in those years, so the backtest does not show how good "
@@ -165,8 +165,8 @@ def _says_little(citations: int) -> str:
 
 def _coverage(share: float) -> str:
     return (
-        f"The 80% interval held the true count for {share:.0%} of the papers that were forecast a "
-        "citation or more."
+        f"The 80% interval held the true count for {share:.0%} of the papers whose likely "
+        "(median) count was 1 or more."
     )
 
 
@@ -182,7 +182,7 @@ def _findings(backtests: Sequence[Backtest]) -> list[str]:
             "add up the expected counts."
         )
     for rule in rules:
-        findings.append(f"{rule} {_what_it_does(rule)}, and its total is a plain sum.")
+        findings.append(f"The naive rule {rule} {_what_it_does(rule)}.")
     return [*findings, *closer_totals(backtests)]
 
 

@@ -99,8 +99,8 @@ def _spellings(totals: pl.DataFrame, grouping: Grouping) -> list[str]:
         )
     if apart := grouping.kept_apart:
         remarks.append(
-            f"Kept apart, since the data does not show that they spell another group's name: "
-            f"{first_few(apart)} ({count_of(len(apart), 'name')})."
+            "A name that resembles another group's is kept apart unless the data shows that they "
+            f"are the same. That concerns {count_of(len(apart), 'name')}: {first_few(apart)}."
         )
     return remarks
 
@@ -112,6 +112,6 @@ def _backtest(totals: pl.DataFrame, is_backtested: bool) -> list[str]:
     if not (without := int((totals["backtest_papers"] == 0).sum())):
         return []
     return [
-        f"The backtest is empty for {count_of(without, 'group')} with no paper in it. It has only "
-        "the papers that could be forecast back then, and with --max-targets a sample of those."
+        f"The backtest is empty for {count_of(without, 'group')} with no paper in it. A backtest "
+        "has only the papers that could be forecast back then, or a sample with --max-targets."
     ]

@@ -13,7 +13,7 @@ NO_MERIT = (
 )
 _ONLY_WITHIN = (
     "Citations from papers outside the corpus are not forecast, and for an export they are usually "
-    "most of all."
+    "the majority."
 )
 
 

@@ -19,9 +19,9 @@ def test_a_tuned_rows_settings_are_in_its_notes():
 
 def test_our_own_designs_are_named_where_they_stand():
     store("theirs", 1, trials=8)
-    assert "more development" not in page()
+    assert "favours" not in page()
     store("citecast", 1, trials=8)
-    assert "citecast is citebench's own design, and had more development than the" in page()
+    assert "citecast is citebench's own design. We tried more ideas" in page()
     assert "citetrace" not in page()
 
 

@@ -71,6 +71,17 @@ def test_with_the_windows_as_given_only_papers_and_seeds_are_uncertain():
     assert "On these windows alone, its gap to naive is significant." in read("results/README.md")
 
 
+def test_the_verdict_on_two_rivals_is_grammatical():
+    store_errors("mine", a=1, b=5)
+    for data in "ab":
+        store("naive", 6, data=data, model_kind="baseline")
+        store("theirs", 5.5, data=data, model_kind="published")
+    citebench.leaderboard()
+    page = read("results/README.md")
+    assert "The test cannot tell mine from theirs or naive." in page
+    assert "its gaps to theirs and naive are significant." in page
+
+
 def test_repeating_a_window_adds_no_certainty():
     misses = np.random.default_rng(0).uniform(0, 1.9, 200).tolist()
     widths = []

@@ -31,5 +31,5 @@ def downloads_page(boards: Iterable[Board], *, has_rankings: bool) -> list[Block
         "The CSV files have every column as a plain number, with six decimals. The LaTeX tables "
         "need the package booktabs. A board's file holds all the windows of its data set.",
         *([ranking_downloads()] if has_rankings else []),
-        Table(["Board", "Numbers", "Table for a paper"], rows, search="Search boards"),
+        Table(["Board", "Numbers", "Typeset table"], rows, search="Search boards"),
     ]

@@ -31,6 +31,11 @@ _ROWS_AT_FIRST = 10
 _SKILL_IN_SHORT = (
     "Skill is the share of a naive baseline's error that a model avoids, so higher is better."
 )
+_WINDOWS = (
+    "A window is a corpus with a test year and a horizon. A gap that is significant on these "
+    "windows (p < 0.05) is unlikely to be the luck of their papers. One that is significant across "
+    "corpora should also hold on other corpora like them."
+)
 
 
 def front_page(boards: Sequence[Board], rankings: Sequence[Ranking]) -> list[Block]:
@@ -44,18 +49,18 @@ def front_page(boards: Sequence[Board], rankings: Sequence[Ranking]) -> list[Blo
         has_skill = any(ranking.has_skill(ranking.metric) for ranking in filled)
         opening = "These models come first in each ranking."
         blocks += [f"{opening} {_SKILL_IN_SHORT}" if has_skill else opening, cards]
-        blocks += _how_to_read(filled, [overall_views.SKILL] if has_skill else [])
+        blocks += _how_to_read(filled, has_skill=has_skill)
     for task in dict.fromkeys(board.first.task for board in boards):
         own = [board for board in boards if board.first.task == task]
         blocks += _task(task, own, [ranking for ranking in rankings if ranking.task == task])
     return blocks
 
 
-def _how_to_read(rankings: Sequence[Ranking], definitions: list[str]) -> list[Block]:
+def _how_to_read(rankings: Sequence[Ranking], *, has_skill: bool) -> list[Block]:
     entries = [entry for ranking in rankings for entry in ranking.ranked]
-    items = [*definitions, *notes.about_marks(entries)]
-    items += notes.terms([entry.first for entry in entries])
-    return [Heading("How to read the rankings", minor=True), Items(items)] if items else []
+    items = [overall_views.SKILL] if has_skill else []
+    items += [_WINDOWS, *notes.about_marks(entries), *notes.terms([each.first for each in entries])]
+    return [Heading("How to read the rankings", minor=True), Items(items)]
 
 
 def _task(name: str, boards: Sequence[Board], rankings: Sequence[Ranking]) -> list[Block]:
@@ -141,13 +146,15 @@ def _test(reach: str, pairs: Pairs[Entry], first: Entry, rival: Entry) -> list[s
 
 
 def _sides(ranking: Ranking) -> list[str]:
-    """Where the best published model and the best baseline stand, unless they were named."""
-    return [
-        f"The {title.lower()} is {entry.name}, in place {ranking.rank(entry, ranking.metric)}."
-        for side, title in SIDES.items()
-        if (entry := ranking.best_by_side.get(side))
-        and entry not in (ranking.ranked[0], _rival(ranking))
-    ]
+    """Where the best row of each side stands, unless it was named."""
+    sentences = []
+    for side, title in SIDES.items():
+        entry = ranking.best_by_side.get(side)
+        if entry and entry not in (ranking.ranked[0], _rival(ranking)):
+            adapted = ", adapted to this task" if entry.first.model_kind == "adapted" else ""
+            place = ranking.rank(entry, ranking.metric)
+            sentences.append(f"The {title.lower()} is {entry.name}{adapted}, in place {place}.")
+    return sentences
 
 
 def _rival(ranking: Ranking) -> Entry | None:

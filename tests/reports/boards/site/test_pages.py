@@ -60,6 +60,15 @@ def test_the_margin_is_to_another_model_and_has_both_tests():
     assert "On these windows alone, the gap is significant (p < 0.001)." in text
 
 
+def test_the_front_page_says_what_a_window_is_and_that_a_model_was_adapted():
+    store("mine", 1)
+    store("naive", 2, model_kind="baseline")
+    store("theirs", 3, model_kind="adapted")
+    text = text_of("index.html")
+    assert "A window is a corpus with a test year and a horizon." in text
+    assert "The best published model is theirs, adapted to this task, in place 3." in text
+
+
 def test_without_a_baseline_the_front_page_gives_the_metrics_own_direction():
     store("mine", 1)
     assert "Its Mean gap is 1.000, and lower is better." in text_of("index.html")
