@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from citebench.forecasting import Forecast
+from citebench.reports.escaping import plain
 from citebench.reports.forecast import report_of
 from citebench.reports.pages.blocks import Block, Heading, Items
-from citebench.reports.pages.tables import Table, plain
+from citebench.reports.pages.tables import Table
 
 _LONGEST_CELL = 70
 

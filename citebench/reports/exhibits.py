@@ -1,8 +1,8 @@
 """What a task shows beside its scores, as files."""
 
 from citebench._support.frames import as_frame
+from citebench.reports.escaping import spreadsheet
 from citebench.reports.figures import svg_of
-from citebench.reports.pages.tables import spreadsheet
 from citebench.tasks.exhibits import Exhibit, GroupedLines
 
 

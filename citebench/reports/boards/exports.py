@@ -8,8 +8,9 @@ from citebench.reports.boards import overall_numbers, overall_views, tables
 from citebench.reports.boards.board import Board
 from citebench.reports.boards.labels import setup
 from citebench.reports.boards.overall import Ranking
+from citebench.reports.escaping import plain, spreadsheet
 from citebench.reports.pages.html import GENERATED
-from citebench.reports.pages.tables import Table, plain, spreadsheet
+from citebench.reports.pages.tables import Table
 
 OVERALL_CSV = "overall.csv"
 PAIRS_CSV = "overall-pairs.csv"

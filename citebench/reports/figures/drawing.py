@@ -18,6 +18,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+from citebench.reports.escaping import plain
 from citebench.reports.figures.chart import (
     COLOURS,
     CREATOR,
@@ -27,7 +28,6 @@ from citebench.reports.figures.chart import (
     Line,
     Panels,
 )
-from citebench.reports.pages.tables import plain
 from citebench.tasks.exhibits import GroupedLines
 
 _STYLE = {

@@ -8,8 +8,8 @@ from typing import Literal
 from lxml import etree
 
 from citebench._support.files import digest
+from citebench.reports.escaping import plain
 from citebench.reports.figures.chart import Chart, Drawable, Panels
-from citebench.reports.pages.tables import plain
 
 # Raise it when the same data should look different, so that stored figures are drawn again.
 _STYLE_VERSION = 1

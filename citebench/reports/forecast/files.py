@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from citebench.errors import CitebenchError
-from citebench.reports.pages.tables import spreadsheet
+from citebench.reports.escaping import spreadsheet
 
 SUFFIXES = (".csv", ".json", ".parquet")
 

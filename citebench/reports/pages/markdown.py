@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from urllib.parse import quote
 
+from citebench.reports.escaping import markdown
 from citebench.reports.pages.blocks import Block, Figure, Heading, Items, Note, unfolded
 from citebench.reports.pages.html import GENERATED
-from citebench.reports.pages.tables import Cell, Table, markdown
+from citebench.reports.pages.tables import Cell, Table
 
 
 def markdown_page(title: str, blocks: Sequence[Block]) -> str:

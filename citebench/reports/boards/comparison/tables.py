@@ -12,7 +12,8 @@ from citebench.reports.boards.labels import interval_as_text, listed, p_as_text
 from citebench.reports.boards.overall import Ranking
 from citebench.reports.boards.rows import Row
 from citebench.reports.boards.tables import table_of
-from citebench.reports.pages.tables import Cell, Table, latex, markdown, spreadsheet
+from citebench.reports.escaping import latex, markdown, spreadsheet
+from citebench.reports.pages.tables import Cell, Table
 
 _DIGITS = 3
 _CSV_DIGITS = 6
