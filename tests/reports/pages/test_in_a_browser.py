@@ -163,17 +163,3 @@ def test_without_a_clipboard_a_command_is_selected(desktop):
     find(desktop, "main .command button").click()
     assert desktop.execute_script("return getSelection().toString()") == "one word"
     assert texts(desktop, "main .command button") == ["Selected"]
-
-
-def test_the_theme_follows_the_system_until_one_is_chosen(desktop):
-    def is_dark():
-        colour = find(desktop, "body").value_of_css_property("background-color")
-        return colour != "rgba(255, 255, 255, 1)"
-
-    dark = {"features": [{"name": "prefers-color-scheme", "value": "dark"}]}
-    desktop.execute_cdp_cmd("Emulation.setEmulatedMedia", dark)
-    visit(desktop)
-    assert is_dark()
-    find(desktop, "#theme").click()
-    desktop.refresh()
-    assert not is_dark()

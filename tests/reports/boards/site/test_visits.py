@@ -118,3 +118,22 @@ def test_a_board_without_a_ranking_begins_with_two_metrics_on_a_phone(publish, p
     resize(phone, 1280)
     phone.get(page)
     assert "Worst gap" in texts(phone, "th button")
+
+
+def test_the_theme_follows_the_system_until_one_is_chosen(publish, desktop):
+    """On a served site, since what a browser stores for a page from a file is undefined."""
+
+    def is_dark():
+        colour = find(desktop, "body").value_of_css_property("background-color")
+        return colour != "rgba(255, 255, 255, 1)"
+
+    store("naive", 1)
+    site = publish()
+    dark = {"features": [{"name": "prefers-color-scheme", "value": "dark"}]}
+    desktop.execute_cdp_cmd("Emulation.setEmulatedMedia", dark)
+    desktop.get(site)
+    assert is_dark()
+    find(desktop, "#theme").click()
+    assert not is_dark()
+    desktop.get(f"{site}/model-naive.html")
+    assert not is_dark()
