@@ -25,7 +25,8 @@ def text() -> str:
     tasks, data = _sections("docs/tasks.md"), _sections("docs/data.md")
     controls = _sections("docs/sentiment.md")["Controls"]
     named_data = {spec.name for spec in registry().datasets}
-    models = [spec for spec in registry().models if spec.bundled and spec.kind in _FROM_A_PAPER]
+    bundled = [spec for spec in registry().models if spec.bundled]
+    models = [spec for spec in bundled if spec.kind in _FROM_A_PAPER]
     excerpts = Excerpts(
         tasks={
             spec.name: _joined(tasks[spec.name][:1])
@@ -43,6 +44,10 @@ def text() -> str:
         kinds=_table(_sections("docs/results.md")["Kinds of model"], 1),
         terms=_table(_sections("docs/glossary.md")["Glossary"], 1),
         differences={name: _differences(name) for name in sorted({spec.name for spec in models})},
+        designs={
+            name: _joined(_sections(f"docs/models/{name}.md")["How it works"])
+            for name in sorted({spec.name for spec in bundled if spec.kind == "original"})
+        },
         submitting=_joined(_sections("CONTRIBUTING.md")["Submitting a result"]),
     )
     return excerpts.model_dump_json(indent=1) + "\n"

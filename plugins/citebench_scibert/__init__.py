@@ -4,8 +4,17 @@ from citebench import ModelSpec, hookimpl
 
 # Each model's title, paper and authors, by the name of its class.
 _MODELS = {
-    "Scibert": ("SciBERT", "SciBERT (2019)", "Beltagy et al."),
-    "Specter": ("SPECTER", "SPECTER (2020)", "Cohan et al."),
+    "Scibert": (
+        "SciBERT",
+        "SciBERT: A Pretrained Language Model for Scientific Text (EMNLP, 2019)",
+        "Beltagy, Lo and Cohan",
+    ),
+    "Specter": (
+        "SPECTER",
+        "SPECTER: Document-level Representation Learning using Citation-informed Transformers "
+        "(ACL, 2020)",
+        "Cohan, Feldman, Beltagy, Downey and Weld",
+    ),
     "Specter2": (
         "SPECTER2's base",
         "SciRepEval: A Multi-Format Benchmark for Scientific Document Representations "

@@ -21,6 +21,8 @@ class Excerpts(BaseModel):
         As HTML like the rest, what each bundled task and data set is.
     differences
         For each bundled model from a paper, the passages on how it differs, by heading.
+    designs
+        For each of citebench's own models, how it works.
     submitting
         How to submit a result.
     """
@@ -32,6 +34,7 @@ class Excerpts(BaseModel):
     kinds: dict[str, str]
     terms: dict[str, str]
     differences: dict[str, dict[str, str]]
+    designs: dict[str, str]
     submitting: str
 
 

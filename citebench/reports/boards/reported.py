@@ -15,9 +15,9 @@ from citebench.reports.boards.labels import listed
 from citebench.reports.boards.overall import Ranking
 from citebench.reports.boards.overall_views import score_of
 from citebench.reports.boards.rows import group, plain_runs
-from citebench.reports.boards.tables import table_of
+from citebench.reports.boards.tables import Headed, table_of
 from citebench.reports.pages.blocks import Block
-from citebench.reports.pages.tables import Cell, Table
+from citebench.reports.pages.tables import Column, Table
 
 FILE = "reported.toml"
 TITLE = "As reported by the papers"
@@ -34,6 +34,17 @@ class _Score(BaseModel):
     metric: str
     value: float
     source: str
+
+
+# In the order of the fields. A phone has no room for all.
+_SCORE_COLUMNS: list[str | Column] = [
+    "Task",
+    "Model",
+    Column("Data", group="Data and source", wide_screens=True),
+    "Metric",
+    "Value",
+    Column("Source", group="Data and source", wide_screens=True),
+]
 
 
 class _Order(BaseModel):
@@ -66,7 +77,7 @@ def reported_blocks(root: Path, rankings: Sequence[Ranking]) -> list[Block]:
     ]
     if reported.figures:
         rows = [[str(value) for value in dict(score).values()] for score in reported.figures]
-        blocks.append(Table([name.capitalize() for name in _Score.model_fields], rows))
+        blocks.append(Table(_SCORE_COLUMNS, rows))
     for order in reported.orders:
         for ranking in rankings:
             if ranking.task == order.task:
@@ -86,11 +97,12 @@ def _side_by_side(order: _Order, ranking: Ranking) -> list[Block]:
     our_ranks = [ranking.rank(entries[model], metric) or 0 for model in models]
     theirs = [place_among(loss, their_losses) for loss in their_losses]
     ours = [place_among(rank, our_ranks) for rank in our_ranks]
-    rows: list[list[tuple[str, str | Cell]]] = [
+    their_score = Column(f"Its mean {metric.label}", group="The paper's scores", wide_screens=True)
+    rows: list[Headed] = [
         [
             ("Model", entries[model].marked_name),
             ("Place in the paper", str(their_place)),
-            (f"Its mean {metric.label}", f"{means[model]:.4f}"),
+            (their_score, f"{means[model]:.4f}"),
             ("Place here", str(our_place)),
             score_of(ranking, entries[model], metric),
         ]

@@ -61,6 +61,7 @@ def model_page(placings: Sequence[Placing], rankings: Sequence[Ranking]) -> list
         Links("Go to:", [Cell("Commands", "#commands"), Cell("Each board", "#boards")]),
         *map(Note, notes.own_designs([run])),
         *_overall(run.model, rankings),
+        *_design(run),
         *_differences(run),
         Heading("Its rows, and how to reproduce them", anchor="commands"),
         commands.ABOUT,
@@ -81,10 +82,10 @@ def _describing(placings: Sequence[Placing]) -> dict[str, Result]:
 
 
 def _with_paper(run: Result) -> Result:
-    """If the record of a bundled model names no paper, the model's spec may."""
+    """A bundled model's spec names its paper, whatever an older record says."""
     specs = (spec for spec in registry().models_for(run.task) if spec.bundled)
     spec = next((spec for spec in specs if spec.name == run.model), None)
-    if run.model_paper or run.model_source or spec is None:
+    if run.model_source or spec is None or not spec.paper:
         return run
     facts = {"model_paper": spec.paper, "model_authors": spec.authors, "model_code": spec.code}
     return run.model_copy(update=facts)
@@ -162,6 +163,12 @@ def _standing(board: Board, row: Row) -> list[str | Cell]:
     badge = "leaks" if board.leaks else ""
     link = Cell(board.dated_title, addresses.board_address(board), badge=badge)
     return [link, *ranking, row.marked_name, f"{row.seconds:,.1f}"]
+
+
+def _design(run: Result) -> list[Block]:
+    """citebench's own models have no paper to read, so their pages explain them."""
+    passage = None if run.model_source else excerpts().designs.get(run.model)
+    return [Heading("How it works"), Prose(passage)] if passage else []
 
 
 def _differences(run: Result) -> list[Block]:

@@ -88,21 +88,27 @@ def test_the_front_page_keeps_the_caveats():
     assert page("index.html").xpath("//td[span[@class='badge']]/a/text()") == ["citecast ‡"]
 
 
-def test_a_models_page_has_its_source_and_its_differences():
-    store("dppdcc", 1, seed=0, model_kind="published", data="old")
+def test_a_models_page_has_the_source_that_its_records_name():
+    store("net", 1, seed=0, model_kind="published", data="old")
     source = {"model_paper": "A title", "model_authors": "A. Quill"}
-    store("dppdcc", 1, model_kind="published", model_code="https://example.org/code", **source)
-    text = text_of("model-dppdcc.html")
+    store("net", 1, model_kind="published", model_code="https://example.org/code", **source)
+    text = text_of("model-net.html")
     assert "A title" in text
     assert "A. Quill" in text
-    assert "How it differs from its paper" in text
-    assert page("model-dppdcc.html").xpath("//dd/a/@href") == ["https://example.org/code"]
+    assert page("model-net.html").xpath("//dd/a/@href") == ["https://example.org/code"]
 
 
-def test_a_bundled_model_has_its_paper_even_if_its_record_names_none(real):
+def test_a_bundled_models_page_says_how_it_differs_or_how_it_works():
+    store("dppdcc", 1, model_kind="published")
+    store("citecast", 2, model_kind="original")
+    assert "How it differs from its paper" in text_of("model-dppdcc.html")
+    assert "It models the field." in text_of("model-citecast.html")
+
+
+def test_a_bundled_model_has_its_paper_whatever_its_record_names(real):
     result = citebench.run("impact", "mean", real)
-    edit(result, model="specter")
-    assert "Cohan et al." in text_of("model-specter.html")
+    edit(result, model="specter", model_authors="Another")
+    assert "Cohan, Feldman" in text_of("model-specter.html")
     edit(result, model_source="hash")
     assert "Cohan" not in text_of("model-specter.html")
 
