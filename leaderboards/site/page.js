@@ -45,17 +45,30 @@ async function copyCommand(button) {
   const command = button.previousElementSibling;
   // Without HTTPS a browser offers no clipboard, and the reader copies the selection.
   getSelection().selectAllChildren(command);
-  await navigator.clipboard.writeText(command.textContent);
-  button.textContent = "Copied";
+  await navigator.clipboard?.writeText(command.textContent);
+  button.textContent = navigator.clipboard ? "Copied" : "Selected";
   setTimeout(() => (button.textContent = "Copy"), COPIED_MILLISECONDS);
 }
 
 const WIDE_SCREEN = "(min-width: 60rem)";
 const MORE_ROWS = 100;
+const SORTED_DECIMALS = 6;
 const byText = new Intl.Collator("en", { numeric: true }).compare;
 const withCommas = count => count.toLocaleString("en");
 // A search for "muller" finds "Müller".
 const folded = text => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+// `byText` reads the digits after a point as a whole number, and would put 0.5 before 0.054.
+const withEqualDecimals = text => text.replace(/(?<=\d\.)\d+/g, digits => digits.padEnd(SORTED_DECIMALS, "0"));
+
+// Tells the style sheet whether a table is narrow enough for the box around it.
+function watchWidth(box) {
+  const table = box.firstElementChild;
+  const mark = () => (box.dataset.fits = table.offsetWidth <= box.offsetWidth - 2 * box.clientLeft);
+  // The mark changes sizes, which an observer must not do in the frame that it reports on.
+  const observer = new ResizeObserver(() => requestAnimationFrame(mark));
+  observer.observe(box);
+  observer.observe(table);
+}
 
 // Adds sorting, a search, filters and switches for columns to what table.html wrote.
 class LiveTable {
@@ -82,6 +95,7 @@ class LiveTable {
     section.append(element("div", { className: "more" }, this.more, this.count), ...this.meanings());
     const sortable = this.headers.filter(header => header.querySelector("button"));
     for (const header of sortable) header.addEventListener("click", () => this.sortBy(header));
+    watchWidth(section.querySelector(".scroll"));
     this.show();
   }
 
@@ -135,7 +149,7 @@ class LiveTable {
     const isNumber = header.matches(".n, .rank");
     const keyed = this.rows.map(row => {
       const text = row.texts[header.cellIndex].trim();
-      return { row, isEmpty: !text, key: isNumber ? parseFloat(text.replaceAll(",", "")) : text };
+      return { row, isEmpty: !text, key: isNumber ? parseFloat(text.replaceAll(",", "")) : withEqualDecimals(text) };
     });
     const order = isNumber ? (first, second) => first - second : byText;
     // Empty cells stay last in either direction.
