@@ -3,12 +3,15 @@
 from citebench import ModelSpec, hookimpl
 
 
-def _spec(name: str, summary: str, paper: str, authors: str, code: str) -> ModelSpec:
+def _spec(
+    name: str, summary: str, paper: str, authors: str, code: str, version: str = "1"
+) -> ModelSpec:
     return ModelSpec(
         name,
         f"{__name__}.{name}:{name.capitalize()}",
         summary,
         task="impact",
+        version=version,
         needs=["graph"],
         kind="adapted",
         pretrained=True,
@@ -64,6 +67,7 @@ def register_models() -> list[ModelSpec]:
             "Causal attention for interpretable and generalizable graph classification (KDD 2022)",
             "Sui, Wang, Wu, Lin, He and Chua",
             "https://github.com/yongduosui/CAL",
+            version="2",
         ),
         _spec(
             "disc",

@@ -111,7 +111,8 @@ class Network(SubgraphNetwork):
 
 
 def _pool(side: Layer, graphs: Subgraphs, states: Tensor, weights: Tensor) -> Tensor:
-    return aggregate(graphs.members, side(graphs.edges, states, weights))
+    """A plain sum would make the predicted count grow exponentially with a subgraph's size."""
+    return aggregate(graphs.members, side(graphs.edges, states, weights)).log1p()
 
 
 class Cal(SubgraphModel):

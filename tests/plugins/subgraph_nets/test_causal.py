@@ -29,6 +29,14 @@ class TestCal:
         assert_close(causal_nodes + trivial_nodes, net.masks(graphs.edges, inputs(graphs))[0])
         assert_close(causal_edges + trivial_edges, torch.ones_like(causal_edges))
 
+    def test_a_head_reads_the_log_of_its_sides_sum(self, graphs):
+        net, seen = network(Cal, graphs), []
+        net.causal.register_forward_hook(lambda _, __, states: torch.full_like(states, 2))
+        net.causal_head.register_forward_pre_hook(lambda _, arguments: seen.append(arguments[0]))
+        net(graphs, inputs(graphs))
+        expected = [math.log(1 + 2 * papers) for papers in graphs.members.degrees]
+        assert seen[0][:, 0].tolist() == pytest.approx(expected)
+
     def test_the_trivial_side_reaches_the_loss_but_not_the_prediction(self, graphs):
         net = network(Cal, graphs)
         assert has_gradient(net.loss(graphs, inputs(graphs), goal(LABELS)), net.trivial)
