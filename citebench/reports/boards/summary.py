@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from citebench.errors import count_of
 from citebench.reports.boards import notes
 from citebench.reports.boards.entries import Entry
-from citebench.reports.boards.labels import listed
+from citebench.reports.boards.labels import briefly_listed, listed
 from citebench.reports.boards.overall import Ranking
 from citebench.reports.boards.overall_views import SKILL, score_of
 from citebench.reports.boards.tables import table_of
 from citebench.reports.boards.windows import ALL_DATA
-from citebench.reports.pages.blocks import Block
+from citebench.reports.pages.blocks import Block, Items
 from citebench.reports.pages.tables import Cell
 
 SIDES = {
@@ -22,6 +22,7 @@ _TEST = (
     '"Beats" means p < 0.05 in a paired test across corpora, corrected for the false discovery '
     "rate among all pairs of a ranking. Where there is one corpus, it speaks of that one alone."
 )
+_DEFEATS = "On these single windows, the board's own test says that the best new design is beaten:"
 
 
 def summary(rankings: Sequence[Ranking]) -> list[Block]:
@@ -32,7 +33,10 @@ def summary(rankings: Sequence[Ranking]) -> list[Block]:
     runs = [entry.first for ranking in filled for entry in ranking.ranked]
     table = table_of([_summary_row(ranking) for ranking in filled])
     marks = notes.about_marks([entry for ranking in filled for entry in ranking.ranked])
-    return [table, " ".join([SKILL, _TEST, *notes.terms(runs), *marks])]
+    blocks: list[Block] = [table, " ".join([SKILL, _TEST, *notes.terms(runs), *marks])]
+    if defeats := [defeat for ranking in filled for defeat in _defeats(ranking)]:
+        blocks += [_DEFEATS, Items(defeats)]
+    return blocks
 
 
 def extent(ranking: Ranking) -> str:
@@ -60,6 +64,17 @@ def _summary_row(ranking: Ranking) -> list[tuple[str, str | Cell]]:
         cells.append((heading, text))
     rivals = [entry for entry in ranking.ranked[1:] if entry in ranking.best_by_side.values()]
     return [*cells, ("What the test says", _verdict(ranking, first, rivals))]
+
+
+def _defeats(ranking: Ranking) -> list[str]:
+    """An overall lead can hide windows on which a published model or a baseline is better."""
+    design = ranking.best_by_side.get("original")
+    defeats = []
+    for board, row in design.rows.items() if design else ():
+        others = (other for other in board.rows if other.first.model_kind != "original")
+        if winners := [other.name for other in others if board.pairs.beats(other, row)]:
+            defeats.append(f"{board.dated_title}: by {briefly_listed(winners)}.")
+    return defeats
 
 
 def _verdict(ranking: Ranking, first: Entry, rivals: list[Entry]) -> str:

@@ -57,3 +57,16 @@ def test_without_its_marks_nothing_is_written(text):
 def test_another_file_is_refused(path, message):
     with pytest.raises(CitebenchError, match=message):
         citebench.leaderboard(readme=path)
+
+
+def test_the_summary_names_the_windows_on_which_the_leading_design_is_beaten():
+    citebench.leaderboard(readme=README)
+    assert "is beaten" not in read(README)
+    store("theirs", 3, model_kind="published")
+    store("naive", 4, model_kind="baseline", data="other")
+    store("mine", 2, model_kind="original", data="other")
+    store("theirs", 1, model_kind="published", data="other")
+    citebench.leaderboard(readme=README)
+    # Mine leads overall, since 1 x 2 is less than 3 x 1.
+    assert read(README).count(": by ") == 1
+    assert "toy on other: by theirs." in read(README)
