@@ -20,6 +20,7 @@ _LATEX = {
     "‡": r"$^\ddagger$",
 } | {character: f"\\{character}" for character in "&%$#_{}"}
 _MINUS = r"(?<![^\s(])-(?=\d)"
+_QUOTED = r'"([^"]*)"'
 # An underscore within a word is no emphasis.
 _MARKDOWN = r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])"
 _FORMULA = r"^(\s*[=+@-]|[\t\r])"
@@ -37,7 +38,8 @@ def markdown(text: str) -> str:
 
 def latex(text: str) -> str:
     """The `text` as one line, with nothing in it that is a command of LaTeX."""
-    return re.sub(_MINUS, "$-$", plain(text).translate(str.maketrans(_LATEX)))
+    escaped = plain(text).translate(str.maketrans(_LATEX))
+    return re.sub(_QUOTED, r"``\1''", re.sub(_MINUS, "$-$", escaped))
 
 
 def spreadsheet(table: pl.DataFrame) -> str:

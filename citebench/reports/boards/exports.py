@@ -10,6 +10,7 @@ from citebench.reports.boards.labels import setup
 from citebench.reports.boards.overall import Ranking
 from citebench.reports.escaping import plain, spreadsheet
 from citebench.reports.pages.html import GENERATED
+from citebench.reports.pages.latex import latex_table
 from citebench.reports.pages.tables import Table
 
 OVERALL_CSV = "overall.csv"
@@ -55,5 +56,5 @@ def _csv(parts: Iterable[pl.DataFrame]) -> str:
 
 
 def _latex(titled: Iterable[tuple[str, Table]]) -> str:
-    parts = [f"\n% {plain(title)}\n{table.latex()}\n" for title, table in titled]
+    parts = [f"\n% {plain(title)}\n{latex_table(table)}\n" for title, table in titled]
     return f"% {GENERATED} It needs the package booktabs.\n{''.join(parts)}"

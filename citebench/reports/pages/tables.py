@@ -1,4 +1,4 @@
-"""Tables, and how they are written as Markdown, LaTeX and CSV."""
+"""Tables, and how they are written as Markdown, CSV and plain text."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -9,7 +9,7 @@ from urllib.parse import quote
 import polars as pl
 from tabulate import tabulate
 
-from citebench.reports.escaping import latex, markdown, plain, spreadsheet
+from citebench.reports.escaping import markdown, plain, spreadsheet
 
 _DECIMALS = 3
 _WHOLE_FROM = 1000
@@ -60,10 +60,6 @@ class Cell:
         if self.link:
             return f"[{text}]({quote(self.link)})"
         return f"**{text}**" if self.bold else text
-
-    def latex(self) -> str:
-        """The cell as LaTeX."""
-        return rf"\textbf{{{latex(self.text)}}}" if self.bold else latex(self.text)
 
 
 @dataclass(frozen=True)
@@ -170,14 +166,6 @@ class Table:
         """The table as CSV that is safe to open in a spreadsheet."""
         schema = dict.fromkeys(self.titles, pl.String)
         return spreadsheet(pl.DataFrame(self.texts, schema, orient="row"))
-
-    def latex(self) -> str:
-        """A `tabular` that needs the package booktabs."""
-        rows = [[Cell(title) for title in self.titles], *self.cells]
-        header, *body = (" & ".join(cell.latex() for cell in row) + r" \\" for row in rows)
-        opening = rf"\begin{{tabular}}{{{'l' * len(self.headers)}}}"
-        lines = [opening, r"\toprule", header, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"]
-        return "\n".join(lines)
 
     def plain(self) -> str:
         """The table for a terminal."""

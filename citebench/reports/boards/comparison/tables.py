@@ -13,6 +13,7 @@ from citebench.reports.boards.overall import Ranking
 from citebench.reports.boards.rows import Row
 from citebench.reports.boards.tables import table_of
 from citebench.reports.escaping import latex, markdown, spreadsheet
+from citebench.reports.pages.latex import latex_table
 from citebench.reports.pages.tables import Cell, Table
 
 _DIGITS = 3
@@ -30,7 +31,7 @@ def as_markdown(comparison: Comparison) -> str:
 def as_latex(comparison: Comparison) -> str:
     """The tables of the `comparison`, each as a `table` that needs the package booktabs."""
     floats = [
-        [r"\begin{table}", r"\centering", rf"\caption{{{latex(caption)}}}", table.latex()]
+        [r"\begin{table}", r"\centering", rf"\caption{{{latex(caption)}}}", latex_table(table)]
         for table, caption in _tables(comparison)
     ]
     return "\n\n".join("\n".join([*lines, r"\end{table}"]) for lines in floats)
