@@ -9,7 +9,7 @@ import lazy_loader
 from citebench.registry import Registry as _Registry
 from citebench.registry import registry as _registry
 
-__version__ = "0.2.0.dev0"
+__version__ = "0.2.0"
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
