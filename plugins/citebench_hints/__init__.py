@@ -13,6 +13,7 @@ def register_models() -> list[ModelSpec]:
             f"{__name__}.model:{name}",
             "Imputes a paper's past from its neighbours, and predicts a citation curve",
             task=task,
+            version="2",
             kind="adapted",
             pretrained=True,
             paper=(

@@ -31,12 +31,15 @@ class Year:
         The targets receive from those neighbours.
     neighbours
         The numbers of those neighbours in the targets' own graph, which every year shares.
+    size
+        How many nodes of all kinds the whole graph has.
     """
 
     inputs: dict[str, Floats]
     blocks: list[Block]
     links: dict[str, Edges]
     neighbours: dict[str, Ints]
+    size: int
 
 
 def input_widths(text_width: int, *, counts: bool) -> dict[str, int]:
@@ -63,14 +66,18 @@ def read_year(past: YearGraph, own: YearGraph, targets: Ints, settings: HintsSet
         centres[kind] = _numbers_then(past, own, kind, neighbours[kind])
     nodes, blocks = around(past, centres, LAYERS, settings.fanout, SCHEMA.relations)
     inputs = {kind: _vectors(past, kind, nodes[kind], counts=settings.counts) for kind in nodes}
-    return Year(inputs, blocks, links, neighbours)
+    size = sum(_count_of(past, kind) for kind in SCHEMA.kinds)
+    return Year(inputs, blocks, links, neighbours, size)
+
+
+def _count_of(graph: YearGraph, kind: str) -> int:
+    return len(graph) if kind == PAPER else graph.edges[PAPER, kind].receivers
 
 
 def _numbers_then(past: YearGraph, own: YearGraph, kind: str, nodes: Ints) -> Ints:
     """The numbers in a `past` graph of some `nodes` of the `own` one; -1 for any that it lacks."""
     if kind != VENUE.name:
-        known = len(past) if kind == PAPER else past.edges[PAPER, kind].receivers
-        return np.where(nodes < known, nodes, -1)
+        return np.where(nodes < _count_of(past, kind), nodes, -1)
     # A venue that becomes known late shifts the others' numbers, so each is found by a paper.
     papers = past.edges[PAPER, kind]
     venues = own.edges[kind, PAPER].take(papers.src[papers.ptr[:-1]])

@@ -1,5 +1,6 @@
 """An R-GCN for each year, the imputed trajectory, and the citation curve."""
 
+import math
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -96,6 +97,12 @@ class Network(nn.Module):
         self.eta = head(summary, *_DECODER_WIDTHS)
         self.mu = _shape_decoder(summary)
         self.sigma = _shape_decoder(summary)
+        # The authors' start. With torch's, hardly any signal gets through so many narrow layers.
+        for name, parameter in self.named_parameters():
+            if parameter.dim() > 1:
+                nn.init.xavier_uniform_(parameter)
+            elif "bias" in name:
+                nn.init.zeros_(parameter)
 
     def embed(self, window: Window) -> list[States | None]:
         """The neighbours' embeddings in each year of a `window`, by that year's own R-GCN."""
@@ -137,23 +144,22 @@ def curve(eta: Tensor, mu: Tensor, sigma: Tensor, horizon: int) -> Tensor:
 def misalignment(window: Window, embeddings: list[States | None]) -> Tensor | float:
     """How far the `embeddings` move from one year of a `window` to the next, on average.
 
-    For two years it is the norm of all changes of the nodes that both have, over their number.
+    For two years it is the norm of all changes of the nodes that both have, over their number. The
+    targets' neighbours are a sample of those nodes, from which the whole graph's norm is estimated.
     """
     distances = []
-    known = [
-        (year.neighbours, nodes)
-        for year, nodes in zip(window.years, embeddings, strict=True)
-        if year and nodes
-    ]
-    for (numbers, nodes), (next_numbers, next_nodes) in pairwise(known):
+    pairs = zip(window.years, embeddings, strict=True)
+    known = [(year, nodes) for year, nodes in pairs if year and nodes]
+    for (year, nodes), (next_year, next_nodes) in pairwise(known):
         changes = []
         for kind in nodes:
-            _, rows, next_rows = np.intersect1d(
-                numbers[kind], next_numbers[kind], assume_unique=True, return_indices=True
-            )
+            numbers = year.neighbours[kind], next_year.neighbours[kind]
+            _, rows, next_rows = np.intersect1d(*numbers, assume_unique=True, return_indices=True)
             changes.append(lookup(next_nodes[kind], next_rows) - lookup(nodes[kind], rows))
-        joined = torch.cat(changes).float()
-        distances.append(joined.norm() / max(1, len(joined)))
+        sample = torch.cat(changes).float()
+        # Over its own size, a small sample's norm would weigh so much that all states shrink to 0.
+        whole_norm = sample.norm() * math.sqrt(year.size / max(1, len(sample)))
+        distances.append(whole_norm / max(1, year.size))
     return torch.stack(distances).mean() if distances else 0.0
 
 

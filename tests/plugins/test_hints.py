@@ -141,9 +141,11 @@ def test_alignment_compares_the_same_nodes_in_consecutive_years():
         }
 
     assert misalignment(window, [states(year, 0) for year in window.years]) == 0
-    # Three nodes move by 1, and then four by 2.
+    # If every node moves by 1 and then by 2, the graphs of 3 and of 6 nodes have these norms.
+    assert [year.size for year in window.years[:2]] == [3, 6]
     moving = list(map(states, window.years, [0, 1, 3]))
-    assert misalignment(window, moving).item() == pytest.approx((math.sqrt(3) / 3 + 4 / 4) / 2)
+    expected = (math.sqrt(3) / 3 + math.sqrt(6 * 2**2) / 6) / 2
+    assert misalignment(window, moving).item() == pytest.approx(expected)
 
 
 @pytest.mark.slow
@@ -165,3 +167,17 @@ def test_years_that_training_lacked_stay_empty(kind, trained):
     model = kind()
     model.prepare([Examples(CORPUS, np.array([M]), 1, np.zeros(1))])
     assert model.sampler == Sampler(5, trained)
+
+
+@pytest.mark.slow
+def test_it_learns_on_a_small_graph_that_only_the_papers_of_one_venue_are_cited():
+    years = np.repeat(np.arange(2000, 2010), 20)
+    rows = np.arange(len(years))
+    venues = np.where(rows % 4 == 0, "Top", "Other")
+    papers = pl.DataFrame({"id": rows.astype(str), "year": years, "venue": venues})
+    links = [(str(j), str(i)) for i in rows[::4] for j in rows[1::2] if years[j] == years[i] + 1]
+    citations = pl.DataFrame(links, schema=["citing", "cited"], orient="row")
+    corpus = citebench.build_corpus(papers, citations, last_full_year=2009)
+    result = citebench.run("cold-start", "hints", corpus, settings={"max_steps": 80}, horizon=2)
+    # A quarter of the papers get 10 citations, so no constant does better than ln(11) / 4 = 0.6.
+    assert result["total"]["male"] < 0.3
