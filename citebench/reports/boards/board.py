@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+import numpy as np
 import polars as pl
 
 from citebench._support.files import digest
@@ -17,6 +18,9 @@ from citebench.reports.boards.resampling import resampled
 from citebench.reports.boards.rows import Row, group, rows_of
 from citebench.reports.boards.scoring import installed_task, rescored, tables_of
 from citebench.runs import Result
+
+# Rounded predictions still differ in their third decimal, which orders them.
+_LEAST_RANGE_OF_COUNTS = 0.01
 
 
 class Board:
@@ -39,6 +43,8 @@ class Board:
         The metric with its noise, for each row that has enough papers.
     exhibits
         For each row, what the task shows of its first seed.
+    constant
+        The rows whose first seed predicts the same count for every paper.
     """
 
     def __init__(
@@ -57,6 +63,9 @@ class Board:
         self.exhibits = {
             row: self.task.exhibits(tables[row.first.predictions]) for row in self.rows
         }
+        self.constant = [
+            row for row in self.rows if self._is_constant(tables[row.first.predictions])
+        ]
 
     @property
     def title(self) -> str:
@@ -127,6 +136,12 @@ class Board:
     def _titled(self, year: int | None) -> str:
         title = f"{self.first.task} on {self.first.data} {year or ''}".strip()
         return f"{title}, published protocol" if self.leaks else title
+
+    def _is_constant(self, table: pl.DataFrame) -> bool:
+        counts = self.task.predicted_counts(table)
+        if counts is None or len(counts) < 2:
+            return False
+        return bool(np.ptp(counts["prediction"].to_numpy()) < _LEAST_RANGE_OF_COUNTS)
 
     def _resample(self, tables: dict[str | None, pl.DataFrame]) -> dict[Row, Resampled]:
         rows = [row for row in self.rows if self.value(row) is not None]

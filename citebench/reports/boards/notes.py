@@ -22,8 +22,8 @@ def is_own_design(run: Result) -> bool:
 
 
 def terms(runs: Sequence[Result]) -> list[str]:
-    """Sentences on how much tuning the `runs` had, which had more, and which are adapted."""
-    return [*_trials(runs), *own_designs(runs), *_adapted(runs)]
+    """Sentences on how much tuning the `runs` had, which had more, and how else they differ."""
+    return [*_trials(runs), *own_designs(runs), *_inputs(runs), *_adapted(runs)]
 
 
 def _trials(runs: Sequence[Result]) -> list[str]:
@@ -47,6 +47,18 @@ def own_designs(runs: Sequence[Result]) -> list[str]:
     ]
 
 
+def _inputs(runs: Sequence[Result]) -> list[str]:
+    """Sentences on the counts that citecast reads, if the `runs` set it against a paper's model."""
+    of_old_papers = [run for run in runs if run.task in ("impact", "sequence")]
+    has_citecast = any(run.model == "citecast" for run in of_old_papers)
+    if not (has_citecast and any(run.model_kind == "published" for run in of_old_papers)):
+        return []
+    return [
+        "citecast is given each paper's citation counts so far, as gnn and trees are. The "
+        "published networks keep their papers' inputs, so most of them are not."
+    ]
+
+
 def _adapted(runs: Sequence[Result]) -> list[str]:
     """Sentences on what an adapted model is, if one is among the `runs`."""
     if not any(run.model_kind == "adapted" for run in runs):
@@ -55,6 +67,11 @@ def _adapted(runs: Sequence[Result]) -> list[str]:
         'An "adapted" model was published for another task or other inputs. Its score also '
         "reflects how it was adapted, which its page describes."
     ]
+
+
+def name_with_adaptation(row: Row | Entry) -> str:
+    """The marked name of a `row`, for a table that has no column for its kind."""
+    return f"{row.marked_name}, adapted" if row.first.model_kind == "adapted" else row.marked_name
 
 
 def about_marks(rows: Sequence[Row | Entry]) -> list[str]:

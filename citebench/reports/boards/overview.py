@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from citebench.reports.boards import overall_views, views
+from citebench.reports.boards import notes, overall_views, views
 from citebench.reports.boards.board import Board
 from citebench.reports.boards.labels import score_as_text
 from citebench.reports.boards.overall import Ranking
@@ -53,5 +53,5 @@ def _best(board: Board, side: str | None = None) -> tuple[str, str]:
     for row in board.rows:
         score = board.value(row)
         if score is not None and side in {None, side_of(row.first)}:
-            return score_as_text(score), row.marked_name
+            return score_as_text(score), notes.name_with_adaptation(row)
     return "", ""

@@ -58,9 +58,8 @@ def _summary_row(ranking: Ranking) -> list[tuple[str, str | Cell]]:
     ]
     for side, heading in SIDES.items():
         entry = ranking.best_by_side.get(side)
-        text = f"{score_of(ranking, entry, metric)[1]} {entry.marked_name}" if entry else ""
-        if entry and entry.first.model_kind == "adapted":
-            text += ", adapted"
+        score = score_of(ranking, entry, metric)[1] if entry else ""
+        text = f"{score} {notes.name_with_adaptation(entry)}" if entry else ""
         cells.append((heading, text))
     rivals = [entry for entry in ranking.ranked[1:] if entry in ranking.best_by_side.values()]
     return [*cells, ("What the test says", _verdict(ranking, first, rivals))]

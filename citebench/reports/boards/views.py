@@ -6,7 +6,7 @@ from citebench.errors import count_of
 from citebench.reports.boards import figures, notes, windows
 from citebench.reports.boards.board import Board
 from citebench.reports.boards.columns import direction
-from citebench.reports.boards.labels import briefly_listed, score_as_text, setup
+from citebench.reports.boards.labels import briefly_listed, listed, score_as_text, setup
 from citebench.reports.boards.tables import board_table
 from citebench.reports.pages.blocks import Block, Heading, Items, Note
 
@@ -72,6 +72,7 @@ def terms(board: Board) -> list[Block]:
     return [
         *([tests] if board.resampled else []),
         *_beaten_by_baselines(board),
+        *_constant_rows(board),
         " ".join([*notes.terms(runs), notes.about_seconds(board.rows)]),
     ]
 
@@ -93,3 +94,10 @@ def _beaten_by_baselines(board: Board) -> list[str]:
         if baseline is baselines[0] or baseline.key == naive
         if (beaten := [row.name for row in others if board.pairs.beats(baseline, row)])
     ]
+
+
+def _constant_rows(board: Board) -> list[str]:
+    """A score alone does not show that a model found nothing to tell the papers apart by."""
+    if not (names := [row.name for row in board.constant]):
+        return []
+    return [f"Every paper gets the same count from {listed(names)}."]

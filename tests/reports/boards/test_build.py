@@ -73,6 +73,7 @@ def test_an_adapted_model_counts_as_published_and_is_marked():
     best = {header.strip(): cell.strip() for header, cell in zip(headers, cells, strict=True)}
     assert best["Best published model"].endswith("theirs, adapted")
     assert best["Best new design"].endswith("ours")
+    assert "2.000 theirs, adapted" in text[text.index("## Boards") :]
     assert 'An "adapted" model was published for another task' in text
 
 

@@ -1,6 +1,9 @@
+from pathlib import Path
+
 import pytest
 
 import citebench
+from citebench.reports.boards.notes import terms
 from tests.reports.boards.toy import FOLDER, board_csv, read, store
 
 pytestmark = pytest.mark.usefixtures("drawn")
@@ -23,6 +26,22 @@ def test_our_own_designs_are_named_where_they_stand():
     store("citecast", 1, trials=8)
     assert "citecast is citebench's own design. We tried more ideas" in page()
     assert "citetrace" not in page()
+
+
+def test_rows_that_give_every_paper_one_count_are_named(real):
+    for model in ("mean", "persistence"):
+        citebench.run("sequence", model, real, out="results")
+    citebench.leaderboard()
+    (path,) = Path("results/sequence").glob("*/README.md")
+    assert "Every paper gets the same count from mean." in read(path)
+
+
+@pytest.mark.parametrize(("task", "is_noted"), [("impact", True), ("cold-start", False)])
+def test_the_counts_that_citecast_reads_are_noted_beside_a_published_model(task, is_noted):
+    ours = store("citecast", 1).with_fields(task=task)
+    theirs = store("theirs", 1, model_kind="published").with_fields(task=task)
+    assert ("citation counts so far" in " ".join(terms([ours, theirs]))) == is_noted
+    assert "citation counts so far" not in " ".join(terms([ours]))
 
 
 def test_a_row_says_which_graph_it_had():
