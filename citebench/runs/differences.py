@@ -78,7 +78,13 @@ def of_machines(stored: Result, again: Result) -> list[Difference]:
 
 
 def _machine(result: Result) -> dict[str, Any]:
-    return result.versions | result.hardware | {"precision": result.details.get("precision")}
+    # By default, the hardware decides the precision of a network and that of its text encoder.
+    precisions = {
+        name: value
+        for name, value in result.details.items()
+        if name in ("precision", "text_precision")
+    }
+    return result.versions | result.hardware | precisions
 
 
 def _share(gap: SupportsFloat, size: SupportsFloat) -> float:

@@ -80,6 +80,17 @@ def test_it_says_what_differs(store, cli):
     assert lines[3] == f"numpy: '0.1' stored, {np.__version__!r} in the rerun."
 
 
+@pytest.mark.parametrize("name", ["precision", "text_precision"])
+def test_it_names_a_precision_that_differs(store, monkeypatch, name):
+    monkeypatch.setattr(
+        Probe, "fit", lambda model, _: model.notes.details.update({name: "float32"})
+    )
+    record = store()
+    edit(record, details={name: "bfloat16"})
+    Probe.answers["prediction"] = lambda size: np.full(size, 11)
+    assert outcome(record).differences[-1] == f"{name}: 'bfloat16' stored, 'float32' in the rerun."
+
+
 @pytest.mark.parametrize(
     ("tolerance", "score_tolerance", "is_reproduced"),
     [(0.021, 1, True), (0.019, 1, False), (1, 0, False)],
