@@ -57,7 +57,8 @@ def test_a_new_seed_joins_the_row_of_a_stored_result(model):
     results = [Result.load(path) for path in LEADERBOARDS.glob(f"sequence/vispub/{model}/*.json")]
     assert results
     for result in results:
-        today = ConfiguredModel.of(result.task, result.model, result.changed_settings)
+        # All settings, since the changed ones omit a default that overrode a preset.
+        today = ConfiguredModel.of(result.task, result.model, result.settings)
         assert result.configuration == today.configuration
 
 
